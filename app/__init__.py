@@ -1,0 +1,1 @@
+"""The service: prices, storage, the update run, the API and the command line."""

@@ -1,0 +1,56 @@
+"""The command line. Commands import what they need when they run, so that `--help` stays quick."""
+
+import logging
+import sys
+from importlib import import_module
+
+import click
+
+from models.errors import MarketdimError
+
+# command -> the module of this package that defines it, as a function of the same name
+COMMANDS = {
+    "serve": "service",
+    "demo": "service",
+    "scheduler": "service",
+    "update": "updates",
+    "import": "updates",
+    "universe": "universes",
+    "export": "stored",
+    "status": "stored",
+    "verify": "stored",
+    "backup": "stored",
+    "rolling": "rolling",
+    "estimate": "estimate",
+    "project": "project",
+    "forecast": "forecast",
+    "worker": "cluster",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        members = vars(import_module(f"app.cli.{COMMANDS[name]}")).values()
+        return next(each for each in members if isinstance(each, click.Command) and each.name == name)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (MarketdimError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="marketdim")
+def main() -> None:
+    """How many independent directions the market moved in, for every trading day."""
+    logging.basicConfig(stream=sys.stderr, format="%(message)s", level=logging.WARNING, force=True)
+    for package in ("app", "workers"):
+        logging.getLogger(package).setLevel(logging.INFO)

@@ -1,0 +1,10 @@
+"""What a file cannot settle by itself."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    returns: str | None = None  # simple, log or percent; None for prices
+    date_order: str | None = None  # dmy or mdy
+    encoding: str = "utf-8-sig"

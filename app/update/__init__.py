@@ -1,0 +1,1 @@
+"""The update run: fetch, plan, compute, publish."""

@@ -1,0 +1,1 @@
+"""One module per estimator, each with `estimate(stack, method) -> list[Estimate]`."""

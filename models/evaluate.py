@@ -1,0 +1,38 @@
+"""The whole method for a run of windows: screen, reduce, estimate."""
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from models.method import Method
+from models.results import Estimate, WindowResult
+from models.screen import KEPT, REASONS, screen
+from models.stack import Stack
+from models.windows import Windows
+
+
+def run_estimator(name: str, stack: Stack, method: Method) -> list[Estimate]:
+    """Imported on use, so that only the autoencoder's callers pay for torch."""
+    return import_module(f"models.estimators.{name}").estimate(stack, method)
+
+
+def evaluate(windows: Windows, method: Method, estimators: Sequence[str], device: str = "cpu") -> list[WindowResult]:
+    """One result per window, in order. An estimator's exception is left to the caller."""
+    screened = [screen(windows.raw(index), method) for index in range(len(windows))]
+    usable = [each for each in screened if not each.insufficient]
+    stack = Stack([each.table for each in usable], [len(each.verdicts) for each in usable], device)
+    estimates = {name: iter(run_estimator(name, stack, method)) for name in estimators} if usable else {}
+    results = []
+    for day, members, window in zip(windows.days.tolist(), windows.members, screened, strict=True):
+        tickers = [ticker for ticker, member in zip(windows.tickers, members, strict=True) if member]
+        verdicts = list(zip(tickers, window.verdicts.tolist(), strict=True))
+        results.append(
+            WindowResult(
+                day=day,
+                used=tuple(ticker for ticker, verdict in verdicts if verdict == KEPT),
+                excluded={ticker: REASONS[verdict] for ticker, verdict in verdicts if verdict != KEPT},
+                estimates={} if window.insufficient else {name: next(each) for name, each in estimates.items()},
+                insufficient=window.insufficient,
+                device=device,
+            )
+        )
+    return results

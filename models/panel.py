@@ -1,0 +1,66 @@
+"""A universe's history in the form in which it is stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.arrays import Days, Floats, Ints, Mask
+
+UNLINKED = np.float32(np.inf)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Each cell is the log return since the stock's previous price, which no later dividend restates.
+
+    NaN marks a day without a price, and UNLINKED a price with no earlier one to compare with.
+    """
+
+    days: Days  # (days,) ascending
+    tickers: tuple[str, ...]  # (stocks,) sorted
+    moves: Floats  # (days, stocks) float32
+    from_prices: bool = True  # if not, the source gave returns, and each stands without the day before
+
+    @classmethod
+    def of_prices(cls, days: Days, tickers: Sequence[str], prices: Floats) -> "Panel":
+        """From one download (days, stocks), in any column order. A price that is not above zero is missing."""
+        moves = np.full(prices.shape, np.nan, dtype=np.float32)
+        previous = np.full(len(tickers), np.nan)
+        for row, today in enumerate(prices):
+            priced = np.isfinite(today) & (today > 0)
+            move = np.log(np.where(priced, today, np.nan) / previous)
+            moves[row] = np.where(priced & np.isnan(previous), UNLINKED, move)
+            np.copyto(previous, today, where=priced)
+        return cls(days, tuple(tickers), moves).aligned(days, sorted(tickers))
+
+    @classmethod
+    def of_returns(cls, days: Days, tickers: Sequence[str], log_returns: Floats) -> "Panel":
+        moves = np.where(np.isfinite(log_returns), log_returns, np.nan).astype(np.float32)
+        return cls(days, tuple(tickers), moves, from_prices=False).aligned(days, sorted(tickers))
+
+    @property
+    def priced(self) -> Mask:
+        return ~np.isnan(self.moves)
+
+    def aligned(self, days: Days, tickers: Sequence[str]) -> "Panel":
+        """The same cells on other days and tickers; those that are new have no price."""
+        moves = self.moves
+        if tuple(tickers) != self.tickers:
+            column = {ticker: index for index, ticker in enumerate(self.tickers)}
+            moves = _take_or_missing(moves, np.array([column.get(ticker, -1) for ticker in tickers], int), axis=1)
+        if not np.array_equal(days, self.days):
+            moves = _take_or_missing(
+                moves, np.where(np.isin(days, self.days), self.days.searchsorted(days), -1), axis=0
+            )
+        return replace(self, days=days, tickers=tuple(tickers), moves=moves)
+
+
+def _take_or_missing(moves: Floats, indices: Ints, axis: int) -> Floats:
+    """`moves.take`, with NaN for an index of -1."""
+    if not moves.shape[axis]:
+        shape = (len(indices), moves.shape[1]) if axis == 0 else (moves.shape[0], len(indices))
+        return np.full(shape, np.nan, dtype=np.float32)
+    taken = moves.take(indices, axis=axis)
+    np.moveaxis(taken, axis, 0)[indices < 0] = np.nan
+    return taken

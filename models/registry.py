@@ -1,0 +1,68 @@
+"""Every published series and the estimator behind it. It imports nothing heavy, so `--help` can list them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from models.errors import MarketdimError
+
+HEADLINE = "pca_variance"
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    description: str
+    unit: str = "dimensions"
+    is_count: bool = False
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """`name` is its module in `models.estimators`. Raising `version` recomputes its stored dates."""
+
+    name: str
+    series: tuple[Series, ...]
+    version: int = 1
+    nightly: bool = True
+    trains: bool = False  # needs torch, and gains from a GPU
+
+
+def _counts(name: str, components: str) -> tuple[Series, ...]:
+    return (
+        Series(f"{name}_share", f"How many {components} each carry at least 1% of the spectrum.", is_count=True),
+        Series(f"{name}_cumulative", f"The fewest {components} that add up to 90% of the spectrum.", is_count=True),
+        Series(f"{name}_variance", f"The fewest {components} that explain 90% of the variance.", is_count=True),
+    )
+
+
+ESTIMATORS = {
+    estimator.name: estimator
+    for estimator in (
+        Estimator("pca", _counts("pca", "principal components")),
+        Estimator("autoencoder", _counts("autoencoder", "units of a sparse autoencoder's code"), trains=True),
+    )
+}
+SERIES = {series.name: series for estimator in ESTIMATORS.values() for series in estimator.series}
+
+
+def nightly_estimators() -> tuple[Estimator, ...]:
+    return tuple(estimator for estimator in ESTIMATORS.values() if estimator.nightly)
+
+
+def nightly_series() -> tuple[str, ...]:
+    return tuple(series.name for estimator in nightly_estimators() for series in estimator.series)
+
+
+def parse_series(text: str, also: Iterable[str] = ()) -> tuple[str, ...]:
+    """The names in a comma-separated list, once each; `also` admits columns that are not series."""
+    known = [*SERIES, *also]
+    names = tuple(dict.fromkeys(name.strip() for name in text.split(",")))
+    for name in names:
+        if name not in known:
+            raise MarketdimError(f"Unknown series {name!r}. Choose from: {', '.join(known)}.")
+    return names
+
+
+def estimators_for(series: Iterable[str]) -> tuple[str, ...]:
+    wanted = set(series)
+    return tuple(name for name, entry in ESTIMATORS.items() if any(each.name in wanted for each in entry.series))

@@ -1,0 +1,1 @@
+"""Running jobs on a local process pool or a Dask cluster."""
