@@ -1,0 +1,54 @@
+"""What a window already says about the coming ones: the inputs of the headline's forecast."""
+
+import numpy as np
+
+from models.arrays import Floats
+from models.method import Method
+from models.results import Estimate
+from models.rules import interpolated_variance_count
+from models.stack import Stack
+
+HORIZONS = (1, 5, 10, 20)
+RECENT_DAYS = 20
+HALF_LIFE = 5  # days
+
+# Positions in a date's features; the staying counts follow in the order of HORIZONS.
+WHOLE, RECENT, TURBULENCE, DRIFT, STAYING = range(5)
+
+
+def estimate(stack: Stack, method: Method) -> list[Estimate]:
+    """No series, only features.
+
+    WHOLE       the interpolated `variance` count of the window
+    RECENT      that of its last 20 days
+    TURBULENCE  the log of the latest days' squared moves over the window's mean
+    DRIFT       the latest returns of the average stock, in its standard deviations
+    STAYING     for each horizon, the count of the days that will still be in the window
+    """
+    gram = stack.scores @ stack.scores.transpose(0, 2, 1)
+    days = gram.shape[1]
+    weights = 0.5 ** (np.arange(days)[::-1] / HALF_LIFE)
+    weights /= weights.sum()
+    energy = np.diagonal(gram, axis1=1, axis2=2)
+    market = np.stack([table.mean(axis=1) for table in stack.tables])
+    # A hedged universe has no market return, and its rounding noise must not pass for one.
+    spread = np.maximum(market.std(axis=1), 1e-9 * np.sqrt(energy.mean(axis=1)))
+    features = [
+        interpolated_variance_count(stack.singular_values, method.variance_threshold),
+        _count_of_last(gram, RECENT_DAYS, method),
+        np.log(np.maximum((energy * weights).sum(axis=1) / energy.mean(axis=1), 1e-3)),
+        (market * weights).sum(axis=1) / spread,
+        *(_count_of_last(gram, max(days - horizon, 2), method) for horizon in HORIZONS),
+    ]
+    return [Estimate({}, features=row) for row in np.stack(features, axis=1)]
+
+
+def _count_of_last(gram: Floats, days: int, method: Method) -> Floats:
+    """(windows,) The interpolated count of the last `days` rows, centred anew as a window of their own would be."""
+    part = gram[:, -days:, -days:]
+    if not method.is_paper:
+        part = part - part.mean(axis=1, keepdims=True)
+        part -= part.mean(axis=2, keepdims=True)
+    variances = np.maximum(np.linalg.eigvalsh(part)[:, ::-1], 0)
+    variances[:, 0] += 1e-9 * np.trace(gram, axis1=1, axis2=2)  # days without a move count as one direction
+    return interpolated_variance_count(np.sqrt(variances), method.variance_threshold)

@@ -1,0 +1,1 @@
+"""Forecasts: the outlook for the headline, and the chain that forecasts any series."""
