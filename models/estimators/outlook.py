@@ -13,30 +13,27 @@ RECENT_DAYS = 20
 HALF_LIFE = 5  # days
 
 # Positions in a date's features; the staying counts follow in the order of HORIZONS.
-WHOLE, RECENT, TURBULENCE, DRIFT, STAYING = range(5)
+WHOLE, RECENT, DRIFT, STAYING = range(4)
 
 
 def estimate(stack: Stack, method: Method) -> list[Estimate]:
     """No series, only features.
 
-    WHOLE       the interpolated `variance` count of the window
-    RECENT      that of its last 20 days
-    TURBULENCE  the log of the latest days' squared moves over the window's mean
-    DRIFT       the latest returns of the average stock, in its standard deviations
-    STAYING     for each horizon, the count of the days that will still be in the window
+    WHOLE    the interpolated `variance` count of the window
+    RECENT   that of its last 20 days
+    DRIFT    the average stock's latest returns, in standard deviations: after a fall, stocks move together
+    STAYING  for each horizon, the count of the days that will still be in the window
     """
     gram = stack.scores @ stack.scores.transpose(0, 2, 1)
     days = gram.shape[1]
     weights = 0.5 ** (np.arange(days)[::-1] / HALF_LIFE)
     weights /= weights.sum()
-    energy = np.diagonal(gram, axis1=1, axis2=2)
     market = np.stack([table.mean(axis=1) for table in stack.tables])
     # A hedged universe has no market return, and its rounding noise must not pass for one.
-    spread = np.maximum(market.std(axis=1), 1e-9 * np.sqrt(energy.mean(axis=1)))
+    spread = np.maximum(market.std(axis=1), 1e-9 * stack.singular_values[:, 0])
     features = [
         interpolated_variance_count(stack.singular_values, method.variance_threshold),
         _count_of_last(gram, RECENT_DAYS, method),
-        np.log(np.maximum((energy * weights).sum(axis=1) / energy.mean(axis=1), 1e-3)),
         (market * weights).sum(axis=1) / spread,
         *(_count_of_last(gram, max(days - horizon, 2), method) for horizon in HORIZONS),
     ]
