@@ -1,5 +1,7 @@
 """From a spectrum s₁ ≥ s₂ ≥ … ≥ 0 to a count. Spectra lie along the last axis and must not be all zero."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from models.arrays import Floats, Ints
@@ -34,14 +36,22 @@ def interpolated_variance_count(spectra: Floats, threshold: float) -> Floats:
     return (last + 1 - surplus / np.take_along_axis(variances, last, axis=-1))[..., 0]
 
 
-def counted(name: str, spectra: Floats, method: Method) -> list[Estimate]:
-    """The three counts of each spectrum (windows, components), as the series of estimator `name`."""
+def counted(name: str, spectra: Floats, method: Method, lengths: Sequence[int] | None = None) -> list[Estimate]:
+    """The three counts of each spectrum (windows, components), as the series of estimator `name`.
+
+    Where spectra were padded with zeros to share an array, `lengths` gives each its own length back.
+    """
     counts = {
         f"{name}_share": share_count(spectra, method.share).tolist(),
         f"{name}_cumulative": cumulative_count(spectra, method.cumulative_threshold).tolist(),
         f"{name}_variance": variance_count(spectra, method.variance_threshold).tolist(),
     }
     return [
-        Estimate({series: values[index] for series, values in counts.items()}, spectrum)
-        for index, spectrum in enumerate(spectra)
+        Estimate({series: values[index] for series, values in counts.items()}, spectrum[:length])
+        for index, (spectrum, length) in enumerate(zip(spectra, lengths or [None] * len(spectra), strict=True))
     ]
+
+
+def uncounted(name: str, reason: str) -> Estimate:
+    """The answer of estimator `name` for a window that has no spectrum."""
+    return Estimate({f"{name}_{rule}": None for rule in ("share", "cumulative", "variance")}, reason=reason)

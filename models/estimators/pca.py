@@ -7,4 +7,4 @@ from models.stack import Stack
 
 
 def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    return counted("pca", stack.singular_values, method)
+    return counted("pca", stack.singular_values, method, stack.axes)

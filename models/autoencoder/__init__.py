@@ -1,0 +1,1 @@
+"""The sparse autoencoder of Bahadur and Paffenroth (2019), "Dimension Estimation Using Autoencoders"."""
