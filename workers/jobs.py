@@ -1,8 +1,16 @@
-"""What a job is."""
+"""What a job is, and what a worker does with one."""
 
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 
+import numpy as np
+
+from models.errors import MarketdimError
+from models.evaluate import evaluate
 from models.method import Method
+from models.registry import ESTIMATORS
+from models.results import WindowResult
 from models.windows import Windows
 
 
@@ -13,3 +21,55 @@ class Job:
     windows: Windows
     method: Method
     estimators: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Route:
+    """Some of a job's estimators, and the workers that run them."""
+
+    estimators: tuple[str, ...]
+    submit: Callable[[Job], Future[list[WindowResult]]]
+    workers: Callable[[], int]  # how many there are at present
+    on_gpu: bool = False
+
+
+class ComputeError(Exception):
+    """The job raised in its worker; the message names that exception."""
+
+
+class WorkerDiedError(Exception):
+    """The worker ended while it held the job, which may or may not be the cause."""
+
+
+class UnavailableError(MarketdimError):
+    """No worker can work at all, so no window is to blame."""
+
+
+class WithdrawnError(Exception):
+    """The job was taken back from workers that went away, and is to be sent again."""
+
+
+def training(estimators: Sequence[str]) -> tuple[str, ...]:
+    return tuple(name for name in estimators if ESTIMATORS[name].trains)
+
+
+def plain(estimators: Sequence[str]) -> tuple[str, ...]:
+    return tuple(name for name in estimators if not ESTIMATORS[name].trains)
+
+
+def compute(job: Job, device: str) -> list[WindowResult]:
+    return evaluate(job.windows, job.method, job.estimators, device)
+
+
+def rehearse(estimators: Sequence[str], device: str) -> None:
+    """Compute one harmless window. It loads the libraries, and tells a broken worker from a bad window."""
+    days, stocks = 30, 8
+    windows = Windows(
+        returns=np.sin(np.arange(days * stocks, dtype=np.float32) ** 2).reshape(days, stocks) / 100,
+        tickers=tuple(map(str, range(stocks))),
+        length=days,
+        ends=np.array([days - 1]),
+        days=np.array(["2000-01-03"], dtype="datetime64[D]"),
+        members=np.ones((1, stocks), dtype=bool),
+    )
+    evaluate(windows, Method(window=days, steps=1), estimators, device)

@@ -1,30 +1,56 @@
-"""Running a job in chunks."""
+"""Running jobs, wherever the options say."""
 
-from collections.abc import Callable, Iterator
-from typing import Self
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol, Self
 
-from models.evaluate import evaluate
+from models.registry import nightly_estimators
 from models.results import WindowResult
-from workers.jobs import Job
+from workers.dispatch import dispatch
+from workers.jobs import Job, Route
+from workers.local import LocalWorkers
 from workers.options import ComputeOptions
 
 
+class Workers(Protocol):
+    """This machine's processes, or a cluster's."""
+
+    def warm_up(self, estimators: Sequence[str]) -> None: ...
+
+    def routes(self, job: Job) -> list[Route]: ...
+
+    def obstacle(self) -> str | None:
+        """Why no work can be done at present."""
+
+    def close(self) -> None: ...
+
+
 class Runner:
-    """Starts workers when a job first needs them, and ends them on exit.
+    """Starts workers when a job first needs them, keeps them for later jobs, and ends them on exit.
 
     `on_wait` is told why no work can be done at present, and then None when it goes on.
     """
 
     def __init__(self, options: ComputeOptions, on_wait: Callable[[str | None], None] = lambda reason: None) -> None:
-        self.options, self.on_wait = options, on_wait
+        self._workers: Workers = LocalWorkers(options)
+        self._on_wait = on_wait
+        self._waiting_for: str | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        pass
+        self._workers.close()
+
+    def warm_up(self, estimators: Sequence[str] | None = None) -> None:
+        """Have one worker load these estimators (by default the nightly ones) while the caller does something else."""
+        self._workers.warm_up([each.name for each in nightly_estimators()] if estimators is None else estimators)
 
     def run(self, job: Job) -> Iterator[list[WindowResult]]:
         """Each window's result once, in chunks, the newest first as nearly as workers allow."""
-        for stop in range(len(job.windows), 0, -32):
-            yield evaluate(job.windows.select(slice(max(stop - 32, 0), stop)), job.method, job.estimators)
+        if len(job.windows):
+            yield from dispatch(job, self._workers.routes(job), self._report_waiting)
+
+    def _report_waiting(self) -> None:
+        if (reason := self._workers.obstacle()) != self._waiting_for:
+            self._waiting_for = reason
+            self._on_wait(reason)

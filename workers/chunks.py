@@ -1,0 +1,41 @@
+"""Cutting a job into chunks that bound a worker's memory."""
+
+from collections.abc import Iterator
+
+from models.windows import Windows
+from workers.jobs import Job, Route, training
+
+CPU_BYTES, GPU_BYTES = 64 << 20, 768 << 20
+GPU_WINDOWS = 1024
+SQUARES = 10  # days × days matrices that the estimators hold for a window: scores, distances, paths
+
+
+def window_bytes(windows: Windows) -> int:
+    """About what the widest window takes while it is computed."""
+    stocks = int(windows.members.sum(axis=1).max(initial=1))
+    return 8 * windows.length * (stocks + SQUARES * windows.length)
+
+
+def largest_chunk(job: Job, route: Route) -> int:
+    """In windows. On a CPU that is under a second's work, so that results flow and a retry costs little."""
+    if route.on_gpu:
+        most, budget = GPU_WINDOWS, GPU_BYTES
+    elif training(route.estimators):
+        most, budget = 2 if job.method.is_paper else 32, CPU_BYTES
+    else:
+        most, budget = 128, CPU_BYTES
+    return max(min(most, budget // window_bytes(job.windows)), 1)
+
+
+def cut(job: Job, route: Route) -> Iterator[range]:
+    """Indices of windows, newest first. Chunks start small for a quick answer, and end small to share the tail."""
+    ends, largest = job.windows.ends, largest_chunk(job, route)
+    smallest = max(largest // 4, 1)
+    # A chunk carries every row from its first window to its last, however few windows lie between.
+    reach = CPU_BYTES // (job.windows.returns.itemsize * max(len(job.windows.tickers), 1))
+    stop = len(ends)
+    while stop:
+        share = min(len(ends) - stop, stop // (2 * max(route.workers(), 1)))
+        start = max(stop - min(max(share, smallest), largest), int(ends.searchsorted(ends[stop - 1] - reach)))
+        yield range(start, stop)
+        stop = start

@@ -1,0 +1,127 @@
+"""One spawned worker process.
+
+`ProcessPoolExecutor` does not fit: a death there fails every job in the pool without saying whose it was, and a worker
+killed while it sends its answer leaves the parent waiting for ever. A pipe of its own for each worker avoids both.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from models.results import WindowResult
+from workers.jobs import ComputeError, Job, UnavailableError, WorkerDiedError, compute, rehearse
+
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+STARTS = 3  # failures in a row to start, after which it is no accident
+
+
+class Worker:
+    """Starts on first use and again after a death. One thread uses it at a time; any may close it."""
+
+    def __init__(self, device: str = "cpu") -> None:
+        self.device = device
+        self._process: subprocess.Popen[bytes] | None = None
+        self._rehearsed: set[str] | None = None
+        self._unanswered = 0
+        self._closed = False
+        self._lock = threading.RLock()
+
+    def warm_up(self, estimators: Sequence[str]) -> None:
+        """Have the process load these estimators, without waiting for it."""
+        if self._process is None or self._rehearsed is None or not self._rehearsed.issuperset(estimators):
+            self._send(rehearse, estimators, self.device)
+            self._rehearsed = {*(self._rehearsed or ()), *estimators}
+
+    def prove(self, check: Callable[..., Any], *arguments: Any) -> Any:
+        """The answer to a call that any sound worker survives."""
+
+        def ask() -> Any:
+            self._send(check, *arguments)
+            return self._answer()
+
+        return self._persist(ask)
+
+    def compute(self, job: Job) -> list[WindowResult]:
+        def get_ready() -> None:
+            self.warm_up(job.estimators)
+            self._answer()
+
+        self._persist(get_ready)
+        self._send(compute, job, self.device)
+        try:
+            return self._answer()
+        except ComputeError:
+            self._rehearsed = None  # some errors, CUDA's among them, spoil the process for every later window
+            raise
+
+    def close(self) -> None:
+        """A worker holds nothing worth saving, and an orderly exit from torch is slow."""
+        with self._lock:
+            self._closed = True
+            if self._process:
+                self._process.kill()
+
+    def discard(self) -> int | None:
+        """End the process, if there is one, and give its exit status."""
+        with self._lock:
+            process, self._process, self._rehearsed, self._unanswered = self._process, None, None, 0
+        if process is None:
+            return None
+        process.kill()
+        with suppress(OSError), process:  # closes the pipes, which may hold bytes that nobody will read
+            pass
+        return process.wait()
+
+    def _persist(self, attempt: Callable[[], Any]) -> Any:
+        for _ in range(STARTS):
+            if self._process and self._process.poll() is not None:
+                self.discard()  # it died while idle, which is no fault of the next job
+            try:
+                return attempt()
+            except (ComputeError, WorkerDiedError, OSError) as error:
+                self.discard()
+                cause = error
+        raise UnavailableError(f"A worker process cannot start on {self.device}: {cause}")
+
+    def _send(self, *call: Any) -> None:
+        with self._lock:
+            if self._closed:
+                raise UnavailableError("The workers have been stopped.")
+            self._process = self._process or _spawn()
+        assert self._process.stdin
+        self._unanswered += 1
+        with suppress(OSError):  # a dead worker shows when its answer is read
+            pickle.dump(pickle.dumps(call, pickle.HIGHEST_PROTOCOL), self._process.stdin)
+            self._process.stdin.flush()
+
+    def _answer(self) -> Any:
+        """Wait for every call that was sent, and give the last one's value."""
+        value = None
+        while self._unanswered:
+            assert self._process and self._process.stdout
+            try:
+                value, error = pickle.load(self._process.stdout)
+            except (EOFError, pickle.UnpicklingError):
+                raise WorkerDiedError(f"The worker process died (exit status {self.discard()}).") from None
+            self._unanswered -= 1
+            if error:
+                raise ComputeError(error)
+        return value
+
+
+def _spawn() -> subprocess.Popen[bytes]:
+    """`-P` keeps the user's files in the current folder from being imported; a session of its own keeps Ctrl-C away."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "workers.child"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        start_new_session=True,
+    )
