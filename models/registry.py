@@ -35,11 +35,41 @@ def _counts(name: str, components: str) -> tuple[Series, ...]:
     )
 
 
+def _single(name: str, description: str, unit: str = "dimensions", nightly: bool = True) -> Estimator:
+    return Estimator(name, (Series(name, description, unit),), nightly=nightly)
+
+
 ESTIMATORS = {
     estimator.name: estimator
     for estimator in (
         Estimator("pca", _counts("pca", "principal components")),
         Estimator("autoencoder", _counts("autoencoder", "units of a sparse autoencoder's code"), trains=True),
+        Estimator("isomap", _counts("isomap", "axes of the distances measured along the data")),
+        _single("correlation_dimension", "How fast the number of close pairs of days grows with their distance."),
+        _single("local_pca", "How many principal components explain 90% of the variance near a typical day."),
+        _single("twonn", "The dimension implied by how much farther each day's second neighbour is than its first."),
+        _single("mle", "The most likely dimension, given each day's distances to its 20 nearest neighbours."),
+        Estimator(
+            "pca_adjusted",
+            (Series("pca_variance_adjusted", "The headline, extrapolated to the members that have no usable prices."),),
+        ),
+        Estimator(
+            "concentration",
+            (
+                Series("effective_rank", "How many equal components would spread the variance as evenly."),
+                Series("top_share", "The share of the variance in the leading fifth of the components.", "fraction"),
+            ),
+        ),
+        Estimator(
+            "correlations",
+            (
+                Series("signal_factors", "How many factors stand out above noise.", "factors", is_count=True),
+                Series("mean_correlation", "The mean correlation between two stocks.", "correlation"),
+            ),
+        ),
+        _single("volatility", "The annualised volatility of the equal-weighted return.", "fraction a year"),
+        _single("box_counting", "How fast the number of occupied boxes grows as a grid gets finer.", nightly=False),
+        Estimator("outlook", ()),  # publishes nothing: it keeps the forecast's inputs
     )
 }
 SERIES = {series.name: series for estimator in ESTIMATORS.values() for series in estimator.series}

@@ -1,0 +1,142 @@
+"""A table's distinct rows as points, with the distances that the neighbour methods share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+
+MAX_MATRIX = 2500  # points whose distances are held all at once
+MAX_ANCHORS = 10_000  # points whose neighbours are sought by brute force
+TREE_COLUMNS, TREE_POINTS = 10, 300  # a k-d tree pays with few columns and many points
+_BLOCK_CELLS = 2**22
+_RESOLUTION = 1e-12  # of a column's largest value: rows that differ by less are duplicates
+_CANCELLATION = 1e-6  # a squared distance below this share of a squared norm has lost too many digits
+
+
+class Nearest(NamedTuple):
+    """(anchors, depth) Each anchor's neighbours, nearest first and itself left out."""
+
+    indices: Ints
+    distances: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Memory grows with the number of points, and never with its square beyond MAX_MATRIX."""
+
+    points: Floats  # (points, columns) all different
+    depth: int  # how many neighbours to find, if there are that many
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def thinned(self, size: int) -> "Cloud":
+        """This cloud, or a fixed sample of `size` of its points."""
+        return self if len(self) <= size else Cloud(self.points[_sample(len(self), size)], self.depth)
+
+    @cached_property
+    def anchors(self) -> Ints:
+        """The points whose neighbours are sought, among all points. Only brute force takes a sample."""
+        return _sample(len(self), len(self) if self._has_tree else MAX_ANCHORS)
+
+    @cached_property
+    def squared(self) -> Floats:
+        """(points, points) Squared distances, with infinity on the diagonal."""
+        return self._squared_from(np.arange(len(self)))
+
+    @cached_property
+    def nearest(self) -> Nearest:
+        depth = min(self.depth, len(self) - 1)
+        if self._has_tree:
+            distances, indices = self._tree.query(self.points, range(2, depth + 2))
+            return Nearest(indices, distances)
+        found = [_smallest(block, depth) for block in self._blocks()]
+        return Nearest(
+            np.concatenate([each[0] for each in found]), np.sqrt(np.concatenate([each[1] for each in found]))
+        )
+
+    def pairs_within(self, radii: Floats) -> Ints:
+        """(radii,) How many pairs of an anchor and another point are at most that far apart."""
+        if self._has_tree:
+            return self._tree.count_neighbors(self._tree, radii) - len(self)
+        limits = np.square(radii)
+        counts = np.zeros(len(radii), dtype=np.int64)
+        for block in self._blocks():
+            counts += np.sort(block[block <= limits.max()]).searchsorted(limits, side="right")
+        return counts
+
+    @property
+    def _has_tree(self) -> bool:
+        return self.points.shape[1] <= TREE_COLUMNS and len(self) > TREE_POINTS
+
+    @cached_property
+    def _tree(self) -> Any:
+        from scipy.spatial import KDTree  # slow to import, and windows do without it
+
+        return KDTree(self.points)
+
+    def _blocks(self) -> Iterator[Floats]:
+        """The anchors' rows of `squared`, a few at a time."""
+        if len(self) <= MAX_MATRIX:
+            yield self.squared
+            return
+        step = max(_BLOCK_CELLS // len(self), 16)
+        for start in range(0, len(self.anchors), step):
+            yield self._squared_from(self.anchors[start : start + step])
+
+    @cached_property
+    def _lifted(self) -> Floats:
+        """(points, columns + 2) Rows (y, 1, |y|²), whose product with (−2x, |x|², 1) is |x − y|²."""
+        lifted = np.ones((len(self), self.points.shape[1] + 2))
+        centred = np.subtract(self.points, self.points.mean(axis=0), out=lifted[:, :-2])
+        lifted[:, -1] = np.einsum("ij,ij->i", centred, centred)
+        return lifted
+
+    def _squared_from(self, rows: Ints) -> Floats:
+        left = -2 * self._lifted[rows]
+        left[:, -2], left[:, -1] = self._lifted[rows, -1], 1
+        squared = left @ self._lifted.T
+        squared[np.arange(len(rows)), rows] = np.inf
+        floors = _CANCELLATION * left[:, -2]
+        for row in np.flatnonzero(squared.min(axis=1) < floors):
+            close = np.flatnonzero(squared[row] < floors[row])
+            squared[row, close] = np.square(self.points[close] - self.points[rows[row]]).sum(axis=1)
+        return squared
+
+
+def cloud_of(table: Floats, depth: int) -> Cloud:
+    """The distinct rows of `table` (points, columns), in an order that does not depend on the table's."""
+    steps = _RESOLUTION * np.maximum(table.max(axis=0), -table.min(axis=0))
+    cells = table / np.where(steps > 0, steps, 1)
+    return Cloud(table[one_per_cell(np.rint(cells, out=cells).astype(np.int64))], depth)
+
+
+def reduced_cloud(scores: Floats, depth: int) -> Cloud | None:
+    """The cloud of a wide table's principal scores; None where rows are too close for their precision."""
+    cloud = Cloud(scores, depth)
+    return cloud if cloud.squared.min() > _CANCELLATION * np.square(scores).sum(axis=1).max() else None
+
+
+def one_per_cell(cells: Ints) -> Ints:
+    """The first index of each distinct row of `cells` (points, columns), told apart by a 64-bit hash."""
+    multipliers = np.random.default_rng(0).integers(2**63, size=cells.shape[1]) | 1
+    return np.unique(cells @ multipliers, return_index=True)[1]
+
+
+def _sample(total: int, size: int) -> Ints:
+    return np.arange(total) if total <= size else np.sort(np.random.default_rng(0).choice(total, size, replace=False))
+
+
+def _smallest(block: Floats, count: int) -> tuple[Ints, Floats]:
+    """The columns and values of each row's `count` smallest entries, ascending."""
+    rows = np.arange(len(block))[:, None]
+    if block.shape[1] <= 10 * count:
+        columns = block.argsort(axis=1)[:, :count]
+    else:
+        columns = block.argpartition(count, axis=1)[:, :count]
+        columns = columns[rows, block[rows, columns].argsort(axis=1)]
+    return columns, block[rows, columns]

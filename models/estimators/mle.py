@@ -1,0 +1,24 @@
+"""Maximum likelihood: 1 / mean of ln(r_k / r_j), over all points and j < k.
+
+Levina and Bickel (2004), with the harmonic mean of MacKay and Ghahramani (2005).
+"""
+
+import numpy as np
+
+from models.cloud import Cloud
+from models.method import Method
+from models.neighbours import TIE, UndefinedError, each_cloud, nearest
+from models.results import Estimate
+from models.stack import Stack
+
+
+def estimate(stack: Stack, method: Method) -> list[Estimate]:
+    return each_cloud("mle", stack, method, lambda cloud: _dimension(cloud, method.neighbours))
+
+
+def _dimension(cloud: Cloud, neighbours: int) -> float:
+    distances = nearest(cloud, neighbours).distances
+    ratios = np.log(distances[:, -1:] / distances[:, :-1])
+    if np.count_nonzero(ratios < TIE) * 4 > ratios.size:
+        raise UndefinedError("too many distances are equal, as on a grid")
+    return ratios.size / ratios.sum()
