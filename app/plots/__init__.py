@@ -1,0 +1,1 @@
+"""Charts for `--plot`, drawn without pyplot, so that they need no display."""
