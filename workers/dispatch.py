@@ -96,7 +96,7 @@ class Assembly:
         )
 
 
-def dispatch(job: Job, routes: Sequence[Route], tick: Callable[[], None]) -> Iterator[list[WindowResult]]:
+def dispatch(job: Job, routes: Sequence[Route], tick: Callable[[], object]) -> Iterator[list[WindowResult]]:
     """Each window's result once. `tick` is called often, and always from the caller's thread."""
     lanes, assembly = [Lane(job, route) for route in routes], Assembly(job.estimators)
     chunk_sizes = [largest_chunk(job, route) for route in routes]

@@ -1,62 +1,19 @@
-"""Workers on this machine."""
+"""Sending jobs to this machine's processes."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from queue import LifoQueue
+from concurrent.futures import Future
+from functools import cached_property
 
 from threadpoolctl import threadpool_limits
 
 from models.results import WindowResult
 from workers.chunks import window_bytes
-from workers.devices import count_gpus, gpu_names, may_have_gpus
+from workers.devices import may_have_gpus
 from workers.jobs import ComputeError, Job, Route, UnavailableError, compute, plain, rehearse, training
 from workers.options import ComputeOptions
-from workers.process import Worker
+from workers.pool import Pool, cpu_pool, gpu_pool
 
-MOST_WORKERS = 4
 SMALL_JOB_BYTES = 128 << 20  # about 250 windows of 60 × 500, which take as long as starting workers would
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-class Pool:
-    """An executor whose threads each hand a job to an idle worker process."""
-
-    def __init__(self, workers: Sequence[Worker]) -> None:
-        self.workers = workers
-        self._executor = ThreadPoolExecutor(len(workers), "worker")
-        self._idle: LifoQueue[Worker] = LifoQueue()  # the latest used is warm, so small jobs start no others
-        for worker in reversed(workers):
-            self._idle.put(worker)
-
-    def route(self, estimators: tuple[str, ...]) -> Route:
-        on_gpu = self.workers[0].device != "cpu"
-        return Route(estimators, lambda job: self._executor.submit(self._compute, job), self.workers.__len__, on_gpu)
-
-    def warm_up(self, estimators: Sequence[str]) -> None:
-        if self._idle.qsize() == len(self.workers):
-            worker = self._idle.get()
-            try:
-                worker.warm_up(estimators)
-            finally:
-                self._idle.put(worker)
-
-    def close(self) -> None:
-        for worker in self.workers:
-            worker.close()
-        self._executor.shutdown(cancel_futures=True)
-        for worker in self.workers:
-            worker.discard()
-
-    def _compute(self, job: Job) -> list[WindowResult]:
-        worker = self._idle.get()
-        try:
-            return worker.compute(job)
-        finally:
-            self._idle.put(worker)
 
 
 class LocalWorkers:
@@ -64,42 +21,34 @@ class LocalWorkers:
 
     def __init__(self, options: ComputeOptions) -> None:
         self._device = options.device
-        self._cpu = Pool([Worker() for _ in range(options.workers or min(usable_cores(), MOST_WORKERS))])
-        self._gpu: Pool | None = None
-        self._gpus_counted = False
+        self._cpu = cpu_pool(options.workers)
+        self._pools = [self._cpu]
 
     def warm_up(self, estimators: Sequence[str]) -> None:
         if training(estimators):
             self._cpu.warm_up(plain(estimators) if may_have_gpus(self._device) else estimators)
 
     def routes(self, job: Job) -> list[Route]:
-        if not training(job.estimators):
-            small = len(job.windows) * window_bytes(job.windows) <= SMALL_JOB_BYTES
-            return [_in_this_process(job.estimators) if small else self._cpu.route(job.estimators)]
-        if not (gpu := self._gpu_pool()):
-            return [self._cpu.route(job.estimators)]
-        routes = [gpu.route(training(job.estimators)), self._cpu.route(plain(job.estimators))]
-        return [route for route in routes if route.estimators]
+        trained, others = training(job.estimators), plain(job.estimators)
+        if not trained and len(job.windows) * window_bytes(job.windows) <= SMALL_JOB_BYTES:
+            return [_in_this_process(others)]
+        if not trained or not self._gpu:
+            return [Route(job.estimators, self._cpu.submit, self._cpu.__len__)]
+        on_gpu = Route(trained, self._gpu.submit, self._gpu.__len__, on_gpu=True)
+        return [on_gpu, Route(others, self._cpu.submit, self._cpu.__len__)] if others else [on_gpu]
 
     def obstacle(self) -> None:
         """Local workers are never waited for."""
 
     def close(self) -> None:
-        self._cpu.close()
-        if self._gpu:
-            self._gpu.close()
+        for pool in self._pools:
+            pool.close()
 
-    def _gpu_pool(self) -> Pool | None:
-        if not self._gpus_counted and may_have_gpus(self._device):
-            first = Worker("cuda:0")  # having imported torch to count the GPUs, it goes on to own one
-            try:
-                if names := gpu_names(self._device, first.prove(count_gpus)):
-                    self._gpu = Pool([first, *map(Worker, names[1:])])
-            finally:
-                if not self._gpu:
-                    first.discard()
-        self._gpus_counted = True
-        return self._gpu
+    @cached_property
+    def _gpu(self) -> Pool | None:
+        if pool := gpu_pool(self._device):
+            self._pools.append(pool)
+        return pool
 
 
 def _in_this_process(estimators: tuple[str, ...]) -> Route:

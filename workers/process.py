@@ -35,25 +35,19 @@ class Worker:
 
     def warm_up(self, estimators: Sequence[str]) -> None:
         """Have the process load these estimators, without waiting for it."""
-        if self._process is None or self._rehearsed is None or not self._rehearsed.issuperset(estimators):
+        if self._rehearsed is None or not self._rehearsed.issuperset(estimators):
             self._send(rehearse, estimators, self.device)
             self._rehearsed = {*(self._rehearsed or ()), *estimators}
 
-    def prove(self, check: Callable[..., Any], *arguments: Any) -> Any:
+    def get_ready(self, estimators: Sequence[str]) -> None:
+        self._persist(lambda: self.warm_up(estimators))
+
+    def ask(self, question: Callable[[], Any]) -> Any:
         """The answer to a call that any sound worker survives."""
-
-        def ask() -> Any:
-            self._send(check, *arguments)
-            return self._answer()
-
-        return self._persist(ask)
+        return self._persist(lambda: self._send(question))
 
     def compute(self, job: Job) -> list[WindowResult]:
-        def get_ready() -> None:
-            self.warm_up(job.estimators)
-            self._answer()
-
-        self._persist(get_ready)
+        self.get_ready(job.estimators)
         self._send(compute, job, self.device)
         try:
             return self._answer()
@@ -79,12 +73,13 @@ class Worker:
             pass
         return process.wait()
 
-    def _persist(self, attempt: Callable[[], Any]) -> Any:
+    def _persist(self, send: Callable[[], None]) -> Any:
         for _ in range(STARTS):
             if self._process and self._process.poll() is not None:
                 self.discard()  # it died while idle, which is no fault of the next job
             try:
-                return attempt()
+                send()
+                return self._answer()
             except (ComputeError, WorkerDiedError, OSError) as error:
                 self.discard()
                 cause = error

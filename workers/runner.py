@@ -1,11 +1,12 @@
 """Running jobs, wherever the options say."""
 
 from collections.abc import Callable, Iterator, Sequence
+from time import sleep
 from typing import Protocol, Self
 
 from models.registry import nightly_estimators
 from models.results import WindowResult
-from workers.dispatch import dispatch
+from workers.dispatch import TICK, dispatch
 from workers.jobs import Job, Route
 from workers.local import LocalWorkers
 from workers.options import ComputeOptions
@@ -31,7 +32,7 @@ class Runner:
     """
 
     def __init__(self, options: ComputeOptions, on_wait: Callable[[str | None], None] = lambda reason: None) -> None:
-        self._workers: Workers = LocalWorkers(options)
+        self._workers = _workers_for(options)
         self._on_wait = on_wait
         self._waiting_for: str | None = None
 
@@ -47,10 +48,22 @@ class Runner:
 
     def run(self, job: Job) -> Iterator[list[WindowResult]]:
         """Each window's result once, in chunks, the newest first as nearly as workers allow."""
-        if len(job.windows):
-            yield from dispatch(job, self._workers.routes(job), self._report_waiting)
+        if not len(job.windows):
+            return
+        while self._report_waiting():
+            sleep(TICK)
+        yield from dispatch(job, self._workers.routes(job), self._report_waiting)
 
-    def _report_waiting(self) -> None:
+    def _report_waiting(self) -> str | None:
         if (reason := self._workers.obstacle()) != self._waiting_for:
             self._waiting_for = reason
             self._on_wait(reason)
+        return reason
+
+
+def _workers_for(options: ComputeOptions) -> Workers:
+    if not options.cluster:
+        return LocalWorkers(options)
+    from workers.cluster.client import ClusterWorkers  # Dask is optional, and slow to import
+
+    return ClusterWorkers(options.cluster, options.tls)
