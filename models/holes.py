@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Days, Mask
+from models.arrays import Days, Floats, Mask
 from models.panel import Panel
 
 RECENT_DAYS = 5
@@ -26,12 +26,16 @@ def find_holes(panel: Panel, members: Mask | None) -> Mask:
     expected[1:] = seen_within(priced, RECENT_DAYS)[:-1]
     if members is not None:
         expected &= members
-    frozen = ((panel.moves == 0) & expected).sum(axis=1) * 10 >= np.maximum(expected.sum(axis=1) * 9, 1)
-    holes = _many_lack(expected, priced) | frozen | ~priced.any(axis=1)
+    holes = _many_lack(expected, priced) | mostly_repeated(panel.moves, expected) | ~priced.any(axis=1)
     if (weekends := _weekends(panel.days)).any():
         # However many assets trade every day, a day on which the others are shut is no trading day.
         holes |= _many_lack(expected & ~seen_within(priced & weekends[:, None], WEEKEND_MEMORY), priced)
     return holes
+
+
+def mostly_repeated(moves: Floats, among: Mask) -> Mask:
+    """(days,) True where nine tenths of the stocks repeat their last price, as in a frozen feed."""
+    return ((moves == 0) & among).sum(axis=1) * 10 >= np.maximum(among.sum(axis=1) * 9, 1)
 
 
 def _many_lack(expected: Mask, priced: Mask) -> Mask:

@@ -45,5 +45,5 @@ def _returns_across(panel: Panel, holes: Mask) -> Floats:
         returns[row] += np.nansum(panel.moves[rows[row - 1] + 1 : rows[row]], axis=0)
     if panel.from_prices:
         returns[1:][~priced[:-1]] = np.nan
-    returns[np.isinf(returns)] = np.nan
+    returns[~np.isfinite(returns)] = np.nan  # one bit pattern too, as windows are compared by digest
     return returns

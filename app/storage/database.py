@@ -1,0 +1,149 @@
+"""Opening the database, transactions on it, and the lock that lets one run work at a time."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import orjson
+import sqlalchemy as sa
+
+from app.settings import Settings
+from app.storage import locks
+from migrations import HEAD
+from models.errors import MarketdimError
+
+BUSY_SECONDS = 20
+
+
+class DatabaseError(MarketdimError):
+    pass
+
+
+class DisconnectedError(DatabaseError):
+    """The server is not there at present, so trying again may help."""
+
+
+@dataclass(frozen=True)
+class Database:
+    engine: sa.Engine
+    lock_holder: sa.Connection | None = None
+
+    @property
+    def path(self) -> Path | None:
+        """The SQLite file; None for PostgreSQL."""
+        return locks.sqlite_file(self.engine)
+
+    def read(self) -> AbstractContextManager[sa.Connection]:
+        """A transaction that sees one consistent state."""
+        return self._transaction(writes=False)
+
+    def write(self) -> AbstractContextManager[sa.Connection]:
+        """A transaction that is stored whole or not at all."""
+        return self._transaction(writes=True)
+
+    @contextmanager
+    def exclusive(self) -> Iterator["Database"]:
+        """Wait for the run lock. The database that this yields can write only while the lock is held."""
+        with self._explained(), self.engine.connect() as connection, locks.hold(connection, locks.RUN):
+            yield replace(self, lock_holder=connection)
+
+    @contextmanager
+    def _transaction(self, writes: bool) -> Iterator[sa.Connection]:
+        with self._explained(), self._connection() as connection, connection.begin():
+            if self.path:
+                # A reader that turns writer fails at once if another wrote meanwhile; IMMEDIATE waits its turn.
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+            elif not writes:
+                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def _connection(self) -> Iterator[sa.Connection]:
+        if self.lock_holder is None:
+            with self.engine.connect() as connection:
+                yield connection
+        elif self.lock_holder.invalidated:  # it would reconnect without the lock
+            raise DisconnectedError("The connection to the database was lost.")
+        else:
+            yield self.lock_holder
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sa.exc.DBAPIError as error:
+            cause = " ".join(str(error.orig).split())
+            if self.path:
+                advice = " Another program is writing to it." if "locked" in cause else ""
+                advice = " Is the disk full?" if "I/O error" in cause else advice
+                raise DatabaseError(f"Cannot use the database {self.path}: {cause}.{advice}") from error
+            never_connected = isinstance(error, sa.exc.OperationalError) and error.statement is None
+            passing = (error.connection_invalidated or never_connected) and not _refused(cause)
+            raise (DisconnectedError if passing else DatabaseError)(f"Cannot use PostgreSQL: {cause}") from error
+
+
+def _refused(cause: str) -> bool:
+    """Whether the server answered, and said no. libpq gives no error code before a session exists."""
+    return any(words in cause for words in ("authentication failed", "does not exist", "no password", "pg_hba"))
+
+
+def open_database(settings: Settings) -> Database:
+    """Connect, and bring the tables up to date."""
+    url = _address(settings)
+    sqlite = url.get_backend_name() == "sqlite"
+    engine = sa.create_engine(
+        url,
+        connect_args={"timeout": BUSY_SECONDS} if sqlite else {"connect_timeout": 10},
+        pool_pre_ping=not sqlite,
+        json_serializer=lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
+        json_deserializer=orjson.loads,
+    )
+    if sqlite:
+        sa.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA foreign_keys = ON"))
+    database = Database(engine)
+    if _stored_version(database) != HEAD:
+        _migrate(database)
+    return database
+
+
+def _address(settings: Settings) -> sa.URL:
+    text = settings.database_url.get_secret_value() if settings.database_url else None
+    if text is None or text.startswith("sqlite:///"):
+        name = text and text.removeprefix("sqlite:///")
+        if name in ("", ":memory:"):
+            raise MarketdimError("MARKETDIM_DATABASE_URL must name a file: several processes share the database.")
+        path = (Path(name) if name else settings.home / "marketdim.db").expanduser().resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return sa.URL.create("sqlite", database=str(path))
+    scheme, _, rest = text.partition("://")
+    if scheme in ("postgres", "postgresql", "postgresql+psycopg"):
+        credentials, at, place = rest.rpartition("@")
+        try:
+            return sa.make_url(f"postgresql+psycopg://{credentials.replace('@', '%40')}{at}{place}")
+        except (sa.exc.ArgumentError, ValueError):
+            pass  # the error would repeat the password
+    raise MarketdimError("MARKETDIM_DATABASE_URL must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST:PORT/NAME.")
+
+
+def _stored_version(database: Database) -> str | None:
+    with database.read() as connection:
+        if not sa.inspect(connection).has_table("alembic_version"):
+            return None
+        return connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+
+
+def _migrate(database: Database) -> None:
+    from migrations.upgrade import known_versions, upgrade  # Alembic is slow to import, and seldom needed
+
+    if (version := _stored_version(database)) and version not in known_versions():
+        raise DatabaseError(
+            f"The database is from a newer release of marketdim (format {version}; this one knows up to {HEAD}). "
+            "Upgrade marketdim. Nothing was changed."
+        )
+    with database._explained(), database.engine.connect() as connection, locks.hold(connection, locks.MIGRATION):
+        if database.path:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # readers and the writer do not block each other
+            connection.commit()
+        with replace(database, lock_holder=connection).write():
+            upgrade(connection)

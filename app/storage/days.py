@@ -1,0 +1,80 @@
+"""Where each date stands. The dates whose inputs or versions are not the computed ones are the job queue."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from app.storage.schema import days
+from app.storage.universes import Universe
+
+# window: it can be computed. unknown: too many members' prices have yet to be fetched. hole: see models.holes.
+State = Literal["window", "unknown", "hole"]
+
+
+@dataclass(frozen=True)
+class Day:
+    date: date
+    state: State
+    reason: str | None
+    state_since: datetime
+    inputs: str | None  # a digest of the window's members, a colon, and a digest of their returns
+    computed_inputs: str | None = None
+    computed_versions: str = ""  # the estimators that are done for `computed_inputs`; see `versions_text`
+
+
+def versions_text(versions: Mapping[str, int]) -> str:
+    return " ".join(f"{name}:{version}" for name, version in sorted(versions.items()))
+
+
+def parse_versions(text: str) -> dict[str, int]:
+    return {name: int(version) for name, version in (word.split(":") for word in text.split())}
+
+
+def load_days(connection: sa.Connection, universe: Universe, start: date = date.min, end: date = date.max) -> list[Day]:
+    return _load(connection, universe, days.c.date.between(start, end))
+
+
+def days_without_window(connection: sa.Connection, universe: Universe) -> list[Day]:
+    return _load(connection, universe, days.c.state != "window")
+
+
+def queued_days(
+    connection: sa.Connection, universe: Universe, versions: Mapping[str, int], start: date, end: date
+) -> list[Day]:
+    other_versions = days.c.computed_versions != versions_text(versions)
+    outdated = sa.or_(days.c.inputs.is_distinct_from(days.c.computed_inputs), other_versions)
+    return _load(connection, universe, days.c.state == "window", outdated, days.c.date.between(start, end))
+
+
+def first_unsettled_day(connection: sa.Connection, universe: Universe) -> date | None:
+    """The oldest date whose first value is still to come. A hole is settled: it may never be filled."""
+    waiting = days.c.universe_id == universe.id, days.c.state != "hole", days.c.computed_inputs.is_(None)
+    return connection.scalar(sa.select(sa.func.min(days.c.date)).where(*waiting))
+
+
+def day_range(connection: sa.Connection, universe: Universe) -> tuple[date, date] | None:
+    """The first and last date that have, or will get, a value."""
+    query = sa.select(sa.func.min(days.c.date), sa.func.max(days.c.date)).where(days.c.universe_id == universe.id)
+    first, last = connection.execute(query).one()
+    return first and (first, last)
+
+
+def save_days(connection: sa.Connection, universe: Universe, changed: Sequence[Day]) -> None:
+    forget_days(connection, universe, [day.date for day in changed])
+    if changed:
+        connection.execute(days.insert(), [{"universe_id": universe.id, **vars(day)} for day in changed])
+
+
+def forget_days(connection: sa.Connection, universe: Universe, dates: Sequence[date]) -> None:
+    if dates:
+        this_day = days.c.universe_id == universe.id, days.c.date == sa.bindparam("day")
+        connection.execute(days.delete().where(*this_day), [{"day": day} for day in dates])
+
+
+def _load(connection: sa.Connection, universe: Universe, *conditions: sa.ColumnElement[Any]) -> list[Day]:
+    columns = (column for column in days.c if column is not days.c.universe_id)
+    query = sa.select(*columns).where(days.c.universe_id == universe.id, *conditions).order_by(days.c.date)
+    return [Day(*row) for row in connection.execute(query)]

@@ -1,0 +1,166 @@
+"""The tables. `publications`, `forecasts` and `alerts` are the record: their values are never overwritten."""
+
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """A time in UTC, which SQLite would hand back without its zone."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+metadata = sa.MetaData()
+
+_Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def _universe_id(primary_key: bool = True) -> sa.Column[int]:
+    owner = sa.ForeignKey("universes.id", ondelete="CASCADE")
+    return sa.Column("universe_id", sa.Integer, owner, primary_key=primary_key, nullable=False)
+
+
+universes = sa.Table(
+    "universes",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("method", sa.JSON, nullable=False),
+    sa.Column("from_prices", sa.Boolean, nullable=False, server_default=sa.true()),
+    sa.Column("follow", sa.JSON(none_as_null=True)),
+    sa.Column("first_day", sa.Date),
+    sa.Column("last_day", sa.Date),
+    sa.Column("review_from", sa.Date),
+    sa.Column("members_checked_at", Moment),
+    sa.Column("alerted_through", sa.Date),
+    sqlite_autoincrement=True,  # a removed universe's id must not come back, for the sake of caches
+)
+
+memberships = sa.Table(
+    "memberships",
+    metadata,
+    _universe_id(primary_key=False),
+    sa.Column("ticker", sa.Text, nullable=False),
+    sa.Column("start_date", sa.Date),
+    sa.Column("end_date", sa.Date),
+    sa.Index("memberships_by_universe", "universe_id"),
+)
+
+stocks = sa.Table(
+    "stocks",
+    metadata,
+    _universe_id(),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("ticker", sa.Text, nullable=False),
+    sa.Column("sector", sa.Text),
+    sa.Column("known_from", sa.Date),
+    sa.Column("known_through", sa.Date),
+    sa.Column("answer", sa.Text),
+    sa.UniqueConstraint("universe_id", "ticker", name="stocks_by_ticker"),
+)
+
+returns = sa.Table(
+    "returns",
+    metadata,
+    _universe_id(),
+    sa.Column("date", sa.Date, primary_key=True),
+    sa.Column("log_returns", sa.LargeBinary, nullable=False),  # little-endian float32, by stocks.position
+)
+
+days = sa.Table(
+    "days",
+    metadata,
+    _universe_id(),
+    sa.Column("date", sa.Date, primary_key=True),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("reason", sa.Text),
+    sa.Column("state_since", Moment, nullable=False),
+    sa.Column("inputs", sa.Text),
+    sa.Column("computed_inputs", sa.Text),
+    sa.Column("computed_versions", sa.Text, nullable=False, server_default=""),
+)
+
+publications = sa.Table(
+    "publications",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    _universe_id(primary_key=False),
+    sa.Column("date", sa.Date, nullable=False),
+    sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("cause", sa.Text, nullable=False),
+    sa.Column("computed_at", Moment, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("reason", sa.Text),
+    sa.Column("members", sa.Integer, nullable=False),
+    sa.Column("used", sa.Integer, nullable=False),
+    sa.Column("dimension", sa.Integer),
+    sa.Column("estimates", sa.JSON, nullable=False),
+    # The long columns come last, where SQLite can skip them.
+    sa.Column("features", sa.JSON, nullable=False),
+    sa.Column("device", sa.Text, nullable=False),
+    sa.Column("versions", sa.JSON, nullable=False),
+    sa.Column("method", sa.JSON, nullable=False),
+    sa.Column("excluded", sa.JSON, nullable=False),
+    sa.Column("spectra", sa.JSON, nullable=False),
+    sa.Column("stocks", sa.JSON, nullable=False),
+    sa.Index("publications_by_date", "universe_id", "date"),
+    sa.Index("publications_in_order", "universe_id", "id"),
+    sqlite_autoincrement=True,
+)
+
+failures = sa.Table(
+    "failures",
+    metadata,
+    _universe_id(),
+    sa.Column("date", sa.Date, primary_key=True),
+    sa.Column("estimator", sa.Text, primary_key=True),
+    sa.Column("error", sa.Text, nullable=False),
+    sa.Column("failed_at", Moment, nullable=False),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    _universe_id(primary_key=False),
+    sa.Column("started_at", Moment, nullable=False),
+    sa.Column("finished_at", Moment),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("activity", sa.Text),
+    sa.Column("done", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("total", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("published", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("revised", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("message", sa.Text),
+    sa.Index("runs_in_order", "universe_id", "id"),
+)
+
+forecasts = sa.Table(
+    "forecasts",
+    metadata,
+    _universe_id(),
+    sa.Column("origin", sa.Date, primary_key=True),
+    sa.Column("made_at", Moment, nullable=False),
+    sa.Column("outlooks", sa.JSON, nullable=False),
+)
+
+alerts = sa.Table(
+    "alerts",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    _universe_id(primary_key=False),
+    sa.Column("raised_at", Moment, nullable=False),
+    sa.Column("payload", sa.JSON, nullable=False),
+    sa.Column("attempts", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("claimed_until", Moment),
+    sa.Column("delivered_at", Moment),
+)

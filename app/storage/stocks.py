@@ -1,0 +1,53 @@
+"""What is known about each stock of a universe."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from app.storage.schema import stocks
+from app.storage.universes import Universe
+
+Answer = Literal["priced", "absent", "empty", "failed"]
+
+
+@dataclass(frozen=True)
+class Stock:
+    position: int  # its place in each day's stored returns
+    ticker: str
+    sector: str | None
+    known_from: date | None  # with known_through, the dates for which Yahoo has given prices or said it has none
+    known_through: date | None
+    answer: Answer | None  # Yahoo's last
+
+
+def load_stocks(connection: sa.Connection, universe: Universe) -> dict[str, Stock]:
+    """By ticker, in order of position."""
+    columns = (column for column in stocks.c if column is not stocks.c.universe_id)
+    query = sa.select(*columns).where(stocks.c.universe_id == universe.id).order_by(stocks.c.position)
+    return {row.ticker: Stock(*row) for row in connection.execute(query)}
+
+
+def add_stocks(connection: sa.Connection, universe: Universe, tickers: Iterable[str]) -> dict[str, Stock]:
+    """Give new tickers the next positions, and return all stocks."""
+    known = load_stocks(connection, universe)
+    if not (new := sorted(set(tickers) - set(known))):
+        return known
+    rows = [{"position": position, "ticker": ticker} for position, ticker in enumerate(new, len(known))]
+    connection.execute(stocks.insert().values(universe_id=universe.id), rows)
+    return load_stocks(connection, universe)
+
+
+def change_stocks(connection: sa.Connection, universe: Universe, changes: Mapping[str, Mapping[str, Any]]) -> None:
+    """`changes` gives the same columns for each ticker."""
+    if changes:
+        which = stocks.c.universe_id == universe.id, stocks.c.ticker == sa.bindparam("which")
+        connection.execute(stocks.update().where(*which), [{"which": key, **row} for key, row in changes.items()])
+
+
+def set_sectors(connection: sa.Connection, universe: Universe, sectors: Mapping[str, str]) -> None:
+    known = add_stocks(connection, universe, sectors)
+    changed = {ticker: {"sector": sector} for ticker, sector in sectors.items() if known[ticker].sector != sector}
+    change_stocks(connection, universe, changed)
