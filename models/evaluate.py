@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from importlib import import_module
 
+import numpy as np
+
 from models.method import Method
 from models.results import Estimate, WindowResult
 from models.screen import KEPT, REASONS, screen
@@ -21,15 +23,15 @@ def evaluate(windows: Windows, method: Method, estimators: Sequence[str], device
     usable = [each for each in screened if not each.insufficient]
     stack = Stack([each.table for each in usable], [len(each.verdicts) for each in usable], device)
     estimates = {name: iter(run_estimator(name, stack, method)) for name in estimators} if usable else {}
+    all_tickers, reasons = np.array(windows.tickers, dtype=object), np.array(REASONS, dtype=object)
     results = []
     for day, members, window in zip(windows.days.tolist(), windows.members, screened, strict=True):
-        tickers = [ticker for ticker, member in zip(windows.tickers, members, strict=True) if member]
-        verdicts = list(zip(tickers, window.verdicts.tolist(), strict=True))
+        tickers, kept = all_tickers[members], window.verdicts == KEPT
         results.append(
             WindowResult(
                 day=day,
-                used=tuple(ticker for ticker, verdict in verdicts if verdict == KEPT),
-                excluded={ticker: REASONS[verdict] for ticker, verdict in verdicts if verdict != KEPT},
+                used=tuple(tickers[kept].tolist()),
+                excluded=dict(zip(tickers[~kept], reasons[window.verdicts[~kept]], strict=True)),
                 estimates={} if window.insufficient else {name: next(each) for name, each in estimates.items()},
                 insufficient=window.insufficient,
                 device=device,

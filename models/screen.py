@@ -1,4 +1,4 @@
-"""Which stocks a window keeps."""
+"""Which stocks a window keeps, and the table that the estimators get."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,17 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.method import Method
+from models.splits import false_returns
 
 REASONS = ("", "gaps", "stale", "outlier")
 KEPT, GAPS, STALE, OUTLIER = range(4)
+
+MIN_STOCKS = 3
+INDEX_MEMBERS = 50  # with fewer, one firm's collapse is the news, so no stock is left out as an outlier
+OUTLIER_RATIO = 5
+MIN_TYPICAL_SPREAD = 0.01  # or bond funds would evict the stocks
+_RETURN_ROUNDING = 1e-6  # returns are float32
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -19,23 +27,55 @@ class Screened:
 
 
 def screen(raw: Floats, method: Method) -> Screened:
-    """Screen one window (days, members) of returns in which NaN is missing."""
+    """Screen one window (days, members) of log returns in which NaN is missing."""
     days, members = raw.shape
-    missing = np.isnan(raw)
-    counts = days - missing.sum(axis=0)
-    table = np.where(missing, 0.0, raw.astype(np.float64))
+    is_portfolio = members < INDEX_MEMBERS and not method.is_paper
+    centred, spread = _centre(np.where(false_returns(raw), np.nan, raw) if is_portfolio else raw)
+    missing = np.isnan(raw).sum(axis=0, dtype=np.int16)  # of `raw`, so that a false return never costs a stock
     verdicts = np.zeros(members, dtype=np.int8)
     if method.is_paper:
-        verdicts[counts == 0] = GAPS
+        verdicts[missing == days] = GAPS
     else:
-        verdicts[(raw == 0).sum(axis=0) * 2 >= days] = STALE
-        verdicts[(days - counts) * 10 > days] = GAPS
-        table = np.where(missing, 0.0, table - table.sum(axis=0) / np.maximum(counts, 1))
-        spread = np.sqrt(np.square(table).sum(axis=0) / np.maximum(counts - 1, 1))
-        if (passed := verdicts == KEPT).any():
-            verdicts[passed & (spread > 5 * max(float(np.median(spread[passed])), 0.01))] = OUTLIER
-    table = table[:, verdicts == KEPT]
-    kept = table.shape[1]
-    if kept < 3 or kept * 2 < members or not table.any():
-        return Screened(table, verdicts, f"only {kept} of {members} members have usable returns")
-    return Screened(table / table.std(axis=0) if method.standardize else table, verdicts, None)
+        verdicts[(raw == 0).sum(axis=0, dtype=np.int16) >= days / 2] = STALE
+        verdicts[missing > days / 10] = GAPS
+        if not is_portfolio and (passed := verdicts == KEPT).any():
+            typical = max(float(np.median(spread[passed])), MIN_TYPICAL_SPREAD)
+            verdicts[passed & (spread > OUTLIER_RATIO * typical)] = OUTLIER
+
+    kept = verdicts == KEPT
+    table = (np.nan_to_num(raw.astype(np.float64)) if method.is_paper else centred).compress(kept, axis=1)
+    if method.standardize:
+        table = standardize(table * (spread[kept] > 0))
+    return Screened(table, verdicts, _insufficiency(verdicts, spread))
+
+
+def standardize(table: Floats) -> Floats:
+    """Give each column of (rows, columns) unit variance, without centring it. A constant column becomes zeros."""
+    spread = table.std(axis=0)
+    varies = spread > _ROUNDING * np.abs(table).max(axis=0)
+    return table / np.where(varies, spread, np.inf)
+
+
+def _centre(raw: Floats) -> tuple[Floats, Floats]:
+    """Each stock less its mean, with zeros where it is missing or constant, and its standard deviation."""
+    table = raw.astype(np.float64)
+    missing = np.isnan(raw)
+    counts = len(raw) - missing.sum(axis=0, dtype=np.int16)
+    table[missing] = 0
+    means = table.sum(axis=0) / np.maximum(counts, 1)
+    table -= means
+    table[missing] = 0
+    spread = np.sqrt(np.einsum("ij,ij->j", table, table) / np.maximum(counts - 1, 1))
+    constant = np.flatnonzero(spread <= _RETURN_ROUNDING * np.abs(means))
+    table[:, constant] = spread[constant] = 0
+    return table, spread
+
+
+def _insufficiency(verdicts: Ints, spread: Floats) -> str | None:
+    kept, complete = verdicts == KEPT, verdicts != GAPS
+    count, needed = np.count_nonzero(kept), max(MIN_STOCKS, (len(verdicts) + 1) // 2)
+    if complete.any() and not spread[complete].any():
+        return "no stock's returns vary in this window"
+    if count < needed:
+        return f"only {count} of {len(verdicts)} members have usable returns, and {needed} are needed"
+    return None if spread[kept].any() else "no usable stock's returns vary in this window"

@@ -9,7 +9,7 @@ from torch import Tensor
 from models.arrays import Floats
 from models.errors import MarketdimError
 
-CACHE_BYTES = 4 << 20
+CACHE_BYTES = 16 << 20
 FREE_MEMORY_SHARE = 0.8
 
 

@@ -9,6 +9,7 @@ import torch
 from models.arrays import Floats
 from models.autoencoder import fast, published
 from models.autoencoder.batches import batch_size, in_batches
+from models.autoencoder.objective import CODE_UNITS
 from models.method import Method
 from models.results import Estimate
 from models.rules import counted, uncounted
@@ -38,9 +39,9 @@ def _fast_spectra(stack: Stack, method: Method) -> list[Floats]:
         lengths = np.linalg.norm(scores, axis=0)
         rows = _unit_scale(_sample(scores[:, : np.count_nonzero(lengths >= FAINTEST_AXIS * lengths[0])]))
         by_shape[rows.shape][index] = rows
-    spectra = [np.zeros(min(axes, 64), dtype=np.float32) for axes in stack.axes]
+    spectra = [np.zeros(min(axes, CODE_UNITS), dtype=np.float32) for axes in stack.axes]
     for shape, windows in by_shape.items():
-        size = batch_size(40 * 4 * shape[0] * shape[1], device)
+        size = batch_size(fast.window_bytes(*shape), device)
         trained = in_batches(train, np.stack(list(windows.values())), size, device)
         for index, spectrum in zip(windows, trained, strict=True):
             spectra[index][: len(spectrum)] = spectrum
