@@ -66,6 +66,8 @@ _RETURNS = click.option(
 _TEXT = (
     click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="For dates such as 01/02/2024."),
     click.option("--encoding", help="Of text files.  [default: UTF-8]"),
+    click.option("--decimal", type=click.Choice(["point", "comma"]), help="For numbers such as 1,234."),
+    click.option("--sheet", metavar="NAME", help="Of a workbook with several."),
 )
 
 window_method = _gathered("method", Method, _WINDOW, *_PARAMETERS)

@@ -1,0 +1,39 @@
+"""Which of a vendor's columns holds the price, or the return."""
+
+import re
+
+from app.files.cells import plain_name
+
+# Plain names, each group in order of preference.
+ADJUSTED = (
+    *("adjclose", "adjustedclose", "closeadj", "closeadjusted", "adjustedclosingprice", "adjustedcloseprice"),
+    *("adjcloseprice", "adjustedprice", "adjprice", "priceadjusted", "adjusted", "totalreturnindex"),
+)
+CLOSES = (
+    *ADJUSTED,
+    *("close", "closelast", "closeprice", "closingprice", "priceclose", "closing", "pxlast", "lastprice", "price"),
+    *("prc", "prccd", "schluss", "schlusskurs", "zuletzt", "kurs", "cloture", "dernier", "cierre", "ultimo"),
+    *("fechamento", "chiusura", "zamkniecie", "slotkoers", "收盘", "收盘价", "終値"),
+)
+RETURNS = ("totalreturn", "return", "returns", "dailyreturn", "logreturn", "simplereturn", "pctchange")
+# These may also be tickers, so they count only where a table is known to have no column for each stock.
+OTHER_PRICES = ("last", "nav", "settle", "px", "value", "c")
+OTHER_RETURNS = ("ret", "change", "value")
+BESIDE_PRICES = ("open", "high", "low", "volume")
+
+_FIELD = r"adj(?:usted)?[-_. ]*close|adjusted|close|px_last|price|returns?|open|high|low|volume"
+_JOINED = (
+    re.compile(r"\('(?P<field>" + _FIELD + r")', '(?P<ticker>.+)'\)", re.IGNORECASE),
+    re.compile(r"\('(?P<ticker>.+)', '(?P<field>" + _FIELD + r")'\)", re.IGNORECASE),
+    re.compile(r"(?P<ticker>.+?)[-_.:| ]+\(?(?P<field>" + _FIELD + r")\)?", re.IGNORECASE),
+    re.compile(r"(?P<field>" + _FIELD + r")[-_.:| ]+(?P<ticker>.+)", re.IGNORECASE),
+)
+
+
+def split_heading(heading: str) -> tuple[str, str] | None:
+    """The field and ticker of a heading that joins them, such as `AAPL.Close` or `Adj Close_AAPL`."""
+    if len(heading) > 5 and plain_name(heading) not in CLOSES + RETURNS:
+        for pattern in _JOINED:
+            if match := pattern.fullmatch(heading):
+                return match["field"], match["ticker"]
+    return None

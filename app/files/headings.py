@@ -1,0 +1,113 @@
+"""Where a table begins below its titles, and what its columns are called."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.files.cells import kind_of, plain_name
+
+Row = list[str]
+
+# Plain names, each group in order of preference.
+DATE_NAMES = (
+    *("date", "dates", "tradedate", "tradingdate", "pricedate", "datadate", "asofdate", "datetime", "timestamp"),
+    *("datum", "fecha", "data", "day", "time", "month", "period"),
+)
+TICKER_NAMES = (
+    *("ticker", "tickers", "symbol", "symbols", "tickersymbol", "stocksymbol", "stockticker", "holdingticker"),
+    *("tic", "sym", "ric", "permno"),
+)
+LABEL_NAMES = ("code", "stock", "instrument", "asset", "security", "isin", "cusip", "id", "name", "company", "fund")
+
+TOP_ROWS = 120  # titles and headings must end within these
+_SAMPLED_COLUMNS = 40
+
+
+@dataclass(frozen=True)
+class Top:
+    head: list[Row]  # the rows above the data that are not empty
+    start: int  # the first row of data
+    width: int
+    anchor: int  # the column that every row of data fills: its date, or else its first number
+    is_dated: bool
+
+    @property
+    def names(self) -> Row:
+        """The row of the head that tells most columns apart; empty names if there is none."""
+        wide_enough = [
+            row for row in self.head if len(row) * 2 >= self.width and sum(map(bool, row)) > (self.width > 2)
+        ]
+        return self.padded(max(reversed(wide_enough), key=self._merit, default=[]))
+
+    def padded(self, row: Row) -> Row:
+        if self.is_dated and self.anchor == 0 and len(row) == self.width - 1 and plain_name(row[0]) not in DATE_NAMES:
+            return ["", *row]  # R writes no heading above its row names
+        return (row + [""] * self.width)[: self.width]
+
+    def _merit(self, row: Row) -> tuple[int, bool]:
+        cells = self.padded(row)
+        others = {cell for index, cell in enumerate(cells) if cell and not (self.is_dated and index == self.anchor)}
+        return len(others), plain_name(cells[self.anchor]) in DATE_NAMES + TICKER_NAMES
+
+
+def find_top(rows: Sequence[Row]) -> Top | None:
+    """From a file's first rows, stripped of spaces. None if they hold no table of numbers."""
+    valued = [row for row in rows if any(kind_of(cell) == "number" for cell in row)]
+    if not valued:
+        return None
+    body = valued[len(valued) // 2 :][-5:]
+    width = Counter(len(row) for row in valued).most_common()
+    width = max(width, key=lambda each: (each[1], each[0]))[0]
+    anchor, is_dated = _find_anchor([row for row in body if len(row) == width] or body)
+
+    def is_anchored(row: Row) -> bool:
+        return len(row) > anchor and kind_of(row[anchor]) == ("date" if is_dated else "number")
+
+    head: list[Row] = []
+    for start, row in enumerate(rows):
+        is_headed = any(sum(map(bool, each)) >= max(width - 1, 2) for each in head)
+        if row in valued and not (not is_headed and _is_numeric_heading(row, is_anchored(row), rows[start + 1 :])):
+            filled = sum(kind_of(cell) in ("number", "date") for cell in row)
+            if (is_anchored(row) and len(row) * 2 > width) or (filled * 2 >= width and (is_headed or filled > 1)):
+                while start and _is_empty_data(rows[start - 1], anchor, is_dated, width):
+                    start -= 1
+                return Top([each for each in rows[:start] if any(each)], start, width, anchor, is_dated)
+        head.append(row)
+    return None
+
+
+def _find_anchor(body: Sequence[Row]) -> tuple[int, bool]:
+    width = min(map(len, body))
+    ends = [index for index in range(width) if index < _SAMPLED_COLUMNS or index == width - 1]
+    for kind, columns in (("date", ends), ("number", range(width))):
+        for index in columns:
+            if sum(kind_of(row[index]) == kind for row in body) * 2 >= len(body):
+                return index, kind == "date"
+    return 0, False
+
+
+def _is_numeric_heading(row: Row, is_anchored: bool, below: Sequence[Row]) -> bool:
+    """Headings may be whole numbers: Tokyo's tickers, years, or the 0, 1, 2… that pandas writes."""
+    if not below or len(set(row)) < len(row):
+        return False
+    if is_anchored:
+        has_fractions = any("." in cell for each in below[:5] for cell in each)
+        return row == [str(index) for index in range(len(row))] and (has_fractions or len(row) > 3)
+    whole = all(cell.isdigit() or not cell or kind_of(cell) == "text" for cell in row)
+    return whole and not re.match(r"\d+\W\d+\W", row[0])
+
+
+def _is_empty_data(row: Row, anchor: int, is_dated: bool, width: int) -> bool:
+    """A row of data without a number, such as the first of a table of returns."""
+    if len(row) != width:
+        return False
+    if is_dated:
+        return kind_of(row[anchor]) == "date"
+    return any(row) and all(kind_of(cell) == "missing" for cell in row)
+
+
+def find_name(names: Sequence[str], wanted: Sequence[str]) -> int | None:
+    """The column with the most preferred of the `wanted` plain names."""
+    plain = [plain_name(name) for name in names]
+    return next((plain.index(name) for name in wanted if name in plain), None)

@@ -1,0 +1,49 @@
+"""Whether a user's history can give any value."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.files.cells import quoted
+from models.errors import MarketdimError
+from models.membership import Spell
+from models.method import Method
+from models.panel import Panel
+
+log = logging.getLogger(__name__)
+
+MIN_STOCKS = 3
+
+
+def check_history(panel: Panel, spells: Sequence[Spell] | None, method: Method) -> None:
+    """Refuse a whole history that has too few stocks or days, or that never moves."""
+    stocks = panel.priced.any(axis=0)
+    if spells is not None:
+        members = {spell.ticker for spell in spells}
+        priced = {ticker for ticker, has_price in zip(panel.tickers, stocks, strict=True) if has_price}
+        if not members & priced:
+            raise MarketdimError(
+                f"None of the members ({_some(members)}) matches a ticker with prices ({_some(priced)})."
+            )
+        if absent := members - priced:
+            log.info("%d of %d members have no prices: %s.", len(absent), len(members), _some(absent))
+        stocks &= [ticker in members for ticker in panel.tickers]
+    if (count := int(stocks.sum())) < MIN_STOCKS:
+        names = _some({ticker for ticker, is_used in zip(panel.tickers, stocks, strict=True) if is_used})
+        raise MarketdimError(f"At least {MIN_STOCKS} stocks are needed, and there are values for {count} ({names}).")
+    days = int((panel.priced & stocks).any(axis=1).sum())
+    if days < (needed := method.window + panel.from_prices):
+        raise MarketdimError(
+            f"The history is too short: a window of {method.window} returns needs {needed} dates, and there are "
+            f"{days}. Add earlier dates, or pass a smaller --window."
+        )
+    known = np.isfinite(panel.moves)
+    lowest = panel.moves.min(axis=0, where=known, initial=np.inf)
+    highest = panel.moves.max(axis=0, where=known, initial=-np.inf)
+    if not (highest > lowest)[stocks].any():
+        raise MarketdimError(f"The {'prices' if panel.from_prices else 'returns'} are constant: no stock ever moves.")
+
+
+def _some(tickers: set[str]) -> str:
+    return ", ".join(map(quoted, sorted(tickers)[:5])) + (", …" if len(tickers) > 5 else "")

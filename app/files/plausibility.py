@@ -1,0 +1,62 @@
+"""Whether numbers are what the user says they are. A few wild values, as real feeds have, decide nothing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.files.cells import quoted
+from models.arrays import Floats
+from models.errors import MarketdimError
+
+_ENOUGH = 20  # values of one stock, to judge it alone
+_PASS_RETURNS = "Pass --returns simple, log or percent."
+
+
+def check_prices(prices: Floats, tickers: Sequence[str], source: str) -> None:
+    """(days, stocks) Returns change sign about every other day, and prices do not."""
+    negative, positive = prices < 0, prices > 0
+    signed = negative.sum(axis=0) + positive.sum(axis=0)
+    flips = ((negative[1:] & positive[:-1]) | (positive[1:] & negative[:-1])).sum(axis=0)
+    like_returns = (signed >= _ENOUGH) & (flips * 4 > signed)
+    if negative.any(axis=0).sum() * 2 >= len(tickers) and negative.sum() * 5 > signed.sum():
+        raise MarketdimError(f"{source} seems to hold returns, not prices: many values are negative. {_PASS_RETURNS}")
+    if like_returns.any():
+        name = quoted(tickers[like_returns.argmax()])
+        raise MarketdimError(f"{source}: {name} seems to hold returns, not prices. Remove it, or: {_PASS_RETURNS}")
+    if not positive.any():
+        raise MarketdimError(f"{source} holds no price above zero.")
+    sample = _sample(prices)
+    before, after = (side[~np.isnan(sample[1:] + sample[:-1])] for side in (sample[:-1], sample[1:]))
+    if len(before) < 3:
+        return
+    size, step = np.median(np.abs(before)), np.median(np.abs(after - before))
+    if size < 5 and np.median(np.abs(after - before) - 0.3 * np.abs(before)) > 0:
+        raise MarketdimError(
+            f"{source} seems to hold returns, not prices: its values are small and erratic. {_PASS_RETURNS}"
+        )
+    # A price wanders from 1, while 1 + return comes back each day.
+    if len(sample) >= 2 * _ENOUGH and step > 0.001 and np.median(np.abs(before - 1)) < step < 0.1:
+        raise MarketdimError(f"{source} seems to hold gross returns, not prices. Subtract 1 and pass --returns simple.")
+
+
+def check_returns(returns: Floats, kind: str, source: str) -> None:
+    """(days, stocks) A typical daily move is about 0.01, or 1 in percent."""
+    sample = _sample(returns)
+    values = sample[~np.isnan(sample) & (sample != 0)]
+    if not len(values):
+        return
+    size, never_falls = np.median(np.abs(values)), (values < 0).mean() < 0.05
+    if size > 25 or (never_falls and (len(sample) >= _ENOUGH or (kind != "percent" and size > 0.25))):
+        raise MarketdimError(f"{source} seems to hold prices, not returns (typically {size:.3g}). Leave out --returns.")
+    if kind != "percent" and size > (0.12 if len(sample) >= _ENOUGH else 0.25):
+        raise MarketdimError(f"{source} seems to be in percent (a typical move is {size:.3g}). Pass --returns percent.")
+    if kind == "percent" and len(values) >= _ENOUGH and size < 0.04 and np.quantile(np.abs(values), 0.95) < 0.15:
+        raise MarketdimError(
+            f"{source} seems to hold fractions, not percent (a typical move is {size:.3g}). Pass --returns simple or log."
+        )
+
+
+def _sample(values: Floats) -> Floats:
+    """Every day of a few of the stocks that have values."""
+    stocks = np.flatnonzero(~np.isnan(values).all(axis=0))
+    return values[:, stocks[:: len(stocks) // 50 + 1]]

@@ -1,0 +1,165 @@
+"""Delimited text, plain or compressed."""
+
+import codecs
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from app.files import limits
+from app.files.cells import kind_of, quoted
+from app.files.headings import TOP_ROWS, Row, Top, find_top
+from app.files.table import RowLimit, Table, no_table, report_notes, text_table
+from models.errors import MarketdimError
+
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+_BLOCK = 1 << 24  # also the longest line
+_TOP_CHARACTERS = 1 << 22
+
+
+def read_text_table(path: Path, title: str, encoding: str, row_limit: RowLimit) -> Table:
+    with _decoding(path, encoding):
+        lines = _first_lines(path, encoding)
+        delimiter = _find_delimiter(lines)
+        limits.COLUMNS.check(max((line.count(delimiter) + 1 for line in lines), default=0), path)
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        rows, ends = [], [0]
+        for row in reader:
+            rows.append([cell.strip() for cell in row])
+            ends.append(reader.line_num)
+        if (top := find_top(rows)) is None:
+            raise no_table(path)
+        _check_length(path, row_limit(top.names), top.width, ends[top.start])
+        table = _read_body(path, title, encoding, delimiter, top, ends[top.start])
+    return replace(table, has_semicolons=delimiter == ";")
+
+
+def read_text_rows(path: Path, encoding: str) -> list[Row]:
+    """All the rows of a small file, however ragged."""
+    with _decoding(path, encoding), _open(path) as stream:
+        content = stream.read(limits.MEMBERS_BYTES.most + 1)
+        limits.MEMBERS_BYTES.check(len(content), path)
+        lines = list(io.StringIO(content.decode(encoding).removeprefix("\ufeff"), newline=""))
+        rows = csv.reader(lines, delimiter=_find_delimiter(lines[:TOP_ROWS]), skipinitialspace=True)
+        return [[cell.strip() for cell in row] for row in rows]
+
+
+def _open(path: Path) -> pa.NativeFile:
+    return pa.input_stream(path, compression=COMPRESSIONS.get(path.suffix.lower()))
+
+
+@contextmanager
+def _decoding(path: Path, encoding: str) -> Iterator[None]:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise MarketdimError(f"Unknown --encoding {quoted(encoding)}. Try cp1252, latin-1 or utf-16.") from None
+    try:
+        yield
+    except (UnicodeError, pa.ArrowInvalid, csv.Error, OSError) as error:
+        if isinstance(error, UnicodeError) or "invalid UTF8" in str(error):
+            name = "UTF-8" if _is_utf8(encoding) else encoding
+            fix = "Save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
+            raise MarketdimError(f"{path} is not {name} text. {fix}") from None
+        raise MarketdimError(f"{path} cannot be read as a table: {str(error)[:200]!r}.") from None
+
+
+def _is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+
+
+def _first_lines(path: Path, encoding: str) -> list[str]:
+    lines: list[str] = []
+    size = 0
+    with io.TextIOWrapper(_open(path), encoding, newline="") as stream:
+        for line in islice(iter(lambda: stream.readline(_BLOCK), ""), TOP_ROWS):
+            if "\0" in line:
+                raise UnicodeError
+            lines.append(line.removeprefix("\ufeff"))
+            size += len(line)
+            if size > _TOP_CHARACTERS and (len(lines) > 10 or size >= _BLOCK):
+                break
+    return lines
+
+
+def _find_delimiter(lines: list[str]) -> str:
+    """The first that splits most of the last lines. Commas come late, as they also stand within numbers."""
+    last = [line[:2000] for line in lines if line.strip()][-20:]
+    for delimiter in "\t;|,":
+        if sum(delimiter in "".join(line.split('"')[::2]) for line in last) * 2 > len(last):
+            return delimiter
+    spaced = [line.split() for line in last[len(last) // 2 :]]
+    if spaced and all(len(cells) > 1 and kind_of(cells[1]) == "number" for cells in spaced):
+        return " " if kind_of(" ".join(spaced[-1])) != "date" else ","
+    return ","
+
+
+def _check_length(path: Path, rows: limits.Limit, width: int, skipped: int) -> None:
+    """Count lines without parsing them, and stop at the first limit passed."""
+    is_packed = path.suffix.lower() in COMPRESSIONS
+    if not is_packed and path.stat().st_size <= rows.most:
+        return
+    size, feeds, returns = 0, 0, 0
+    with _open(path) as stream:
+        while block := stream.read(1 << 20):
+            content = np.frombuffer(block, np.uint8)
+            size += len(block)
+            feeds += np.count_nonzero(content == ord("\n"))
+            returns += 0 if feeds else np.count_nonzero(content == ord("\r"))
+            rows.check(max(feeds, returns) - skipped, path)
+            limits.FILE_CELLS.check((max(feeds, returns) - skipped) * width, path)
+            if is_packed:
+                limits.UNPACKED_BYTES.check(size, path)
+
+
+def _read_body(path: Path, title: str, encoding: str, delimiter: str, top: Top, skipped: int) -> Table:
+    odd: dict[int, str] = {}  # line -> text, of the rows with too few or too many cells
+    broken: list[arrow_csv.InvalidRow] = []
+
+    def on_ragged(row: arrow_csv.InvalidRow) -> str:
+        if any(kind_of(cell.strip(' "')) in ("number", "date") for cell in row.text.split(delimiter)):
+            broken.append(row)
+            return "error"
+        odd[row.number] = row.text
+        return "skip"
+
+    names = [str(index) for index in range(top.width)]
+    try:
+        with _open(path) as stream:
+            body = arrow_csv.read_csv(
+                stream,
+                arrow_csv.ReadOptions(
+                    use_threads=False,  # so that ragged rows know their lines
+                    block_size=max(1 << 20, min(top.width << 13, 4 * _BLOCK)),
+                    skip_rows=skipped,
+                    column_names=names,
+                    encoding="utf8" if _is_utf8(encoding) else encoding,
+                ),
+                arrow_csv.ParseOptions(
+                    delimiter=delimiter,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=on_ragged,
+                ),
+                arrow_csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+                ),
+            )
+    except pa.ArrowInvalid:
+        if not broken:
+            raise
+        raise MarketdimError(
+            f"{path}, line {broken[0].number}: {quoted(broken[0].text)} has {broken[0].actual_columns} cells, "
+            f"where the other rows have {top.width}."
+        ) from None
+    if notes := [line for line, text in odd.items() if text.strip(f" \t{delimiter}")]:
+        report_notes(str(path), notes)
+    lines = np.arange(skipped + 1, skipped + 1 + len(body) + len(odd), dtype=np.int32)
+    return text_table(str(path), title, top, body.columns, np.delete(lines, np.array(list(odd), int) - skipped - 1))

@@ -1,0 +1,71 @@
+"""Spreadsheets: Excel's formats and OpenDocument."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from app.files import limits
+from app.files.cells import quoted
+from app.files.headings import TOP_ROWS, Row, find_top
+from app.files.table import RowLimit, Table, no_table, text_table
+from models.errors import MarketdimError
+
+
+def read_workbook_tables(path: Path, title: str, sheet: str | None, row_limit: RowLimit) -> list[Table]:
+    """One for each sheet that holds numbers."""
+    found = [(name, rows, top) for name, rows in read_sheets(path, sheet) if (top := find_top(rows[:TOP_ROWS]))]
+    if not found:
+        raise no_table(path)
+    tables = []
+    for name, rows, top in found:
+        source = f"{path}, sheet {quoted(name)}"
+        row_limit(top.names).check(len(rows) - top.start, source)
+        cells = zip(*rows[top.start :], strict=True)
+        columns = [pa.chunked_array([[cell or None for cell in column]], pa.string()) for column in cells]
+        lines = np.arange(top.start, len(rows)) + 1
+        tables.append(text_table(source, name if len(found) > 1 else title, top, columns, lines))
+    return tables
+
+
+def read_sheets(path: Path, wanted: str | None) -> Iterator[tuple[str, list[Row]]]:
+    """The name and cells of the wanted sheet, or else of each visible one."""
+    try:
+        _check_size(path)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+            if wanted is not None:
+                names = [sheet.name for sheet in sheets if sheet.name.casefold() == wanted.casefold()]
+                if not names:
+                    choices = ", ".join(quoted(sheet.name) for sheet in sheets)
+                    raise MarketdimError(f"{path} has no sheet {quoted(wanted)}. Choose from: {choices}.")
+            for name in names:
+                rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                yield name, [[cell_text(cell) for cell in row] for row in rows]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise MarketdimError(f"{path} cannot be read as a workbook: {error}.") from None
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return "" if cell is None else str(cell).strip()
+
+
+def _check_size(path: Path) -> None:
+    """From what the archive declares, because a sheet is loaded whole, with every empty cell in its range."""
+    limits.UNPACKED_BYTES.check(path.stat().st_size, path)
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        limits.UNPACKED_BYTES.check(sum(entry.file_size for entry in archive.infolist()), path)
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096)):
+                    width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(corner[1][::-1]))
+                    limits.WORKBOOK_CELLS.check(width * int(corner[2]), path)
