@@ -31,8 +31,8 @@ class Link:
         return f"the Dask scheduler at {self.address} cannot be reached ({str(error) or type(error).__name__})"
 
 
-def link_to(address: str, tls: Tls | None) -> Link:
-    """From `HOST[:PORT]`, with or without `tcp://` or `tls://`."""
+def link_to(address: str, tls: Tls | None, own_host: str | None = None) -> Link:
+    """From `HOST[:PORT]`, with or without `tcp://` or `tls://`. A worker also listens, on `own_host`."""
     protocol = "tls" if tls else "tcp"
     try:
         parts = urlsplit(address if "://" in address else f"{protocol}://{address}")
@@ -43,19 +43,21 @@ def link_to(address: str, tls: Tls | None) -> Link:
         raise MarketdimError(f"{address!r} is no Dask scheduler's address: write tls://HOST:PORT.")
     if tls and parts.scheme == "tcp":
         raise MarketdimError(f"TLS files are set, so the address must begin with tls://, not {address!r}.")
-    if not tls and (parts.scheme == "tls" or not is_loopback(host)):
-        raise tls_needed(address)
+    if not tls and (parts.scheme == "tls" or not _is_loopback(host)):
+        raise _tls_needed(address)
+    if not tls and own_host and not _is_loopback(own_host):
+        raise _tls_needed(own_host)
     return Link(protocol, host, port, _mutual_tls(tls) if tls else Security(require_encryption=False))
 
 
-def is_loopback(host: str) -> bool:
+def _is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
 
 
-def tls_needed(place: str) -> MarketdimError:
+def _tls_needed(place: str) -> MarketdimError:
     return MarketdimError(
         f"Dask at {place} needs mutual TLS, because it runs whatever reaches its port. "
         "Set MARKETDIM_TLS_CA, MARKETDIM_TLS_CERT and MARKETDIM_TLS_KEY, or use tcp://127.0.0.1."

@@ -19,7 +19,7 @@ from distributed.utils import get_ip
 
 from models.registry import nightly_estimators
 from workers.cluster.labels import Kind, label
-from workers.cluster.link import CONNECT_SECONDS, Link, is_loopback, link_to, tls_needed
+from workers.cluster.link import CONNECT_SECONDS, Link, link_to
 from workers.jobs import UnavailableError, WithdrawnError, training
 from workers.options import ComputeOptions
 from workers.pool import Pool, cpu_pool, gpu_pool
@@ -52,9 +52,7 @@ def name_prefix() -> str:
 
 def serve(address: str, host: str | None, options: ComputeOptions) -> None:
     """Work until SIGINT or SIGTERM, and wait whenever the scheduler is away."""
-    link = link_to(address, options.tls)
-    if host and not options.tls and not is_loopback(host):
-        raise tls_needed(host)
+    link = link_to(address, options.tls, host)
     nightly = [each.name for each in nightly_estimators()]
     with ExitStack() as stack, dask.config.set(DASK_CONFIG):
         pools: dict[Kind, Pool] = {}

@@ -1,0 +1,79 @@
+"""Estimators that report where they ran, and that misbehave on marked windows.
+
+`probe` and `trainer` behave. `faulty` does what a window's mark says; the mark is how many members the window lacks.
+They need no torch, though the last two claim to train, so the tests that use them are quick.
+"""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+from threadpoolctl import threadpool_info
+
+from models.method import Method
+from models.registry import ESTIMATORS, Estimator
+from models.results import Estimate
+from models.windows import Windows
+from workers.jobs import Job
+
+STOCKS = 20
+RAISES, KILLS, KILLS_ONCE, STALLS, SPOILS = range(1, 6)
+spoiled = False
+
+
+def job(count, estimators, marks=None, length=20):
+    """`marks` maps a window's index to what `faulty` does there."""
+    returns = np.random.default_rng(count).normal(0, 0.01, (count + length - 1, STOCKS)).astype(np.float32)
+    members = np.ones((count, STOCKS), dtype=bool)
+    for index, mark in (marks or {}).items():
+        members[index, :mark] = False
+    tickers = tuple(f"S{stock:02}" for stock in range(STOCKS))
+    days = np.datetime64("2020-01-01") + np.arange(count)
+    windows = Windows(returns, tickers, length, np.arange(count) + length - 1, days, members)
+    return Job(windows, Method(window=length), estimators)
+
+
+def folder():
+    return Path(os.environ["STAND_IN_FOLDER"])
+
+
+def probe(stack, method):
+    facts = {
+        "pid": os.getpid(),
+        "device": stack.device,
+        "threads": max(library["num_threads"] for library in threadpool_info()),
+        "torch": "torch" in sys.modules,
+    }
+    return [Estimate({}, reason=facts) for _ in stack.tables]
+
+
+def faulty(stack, method):
+    global spoiled
+    marks = {STOCKS - members for members in stack.members}
+    spoiled = spoiled or SPOILS in marks
+    if spoiled or RAISES in marks or (folder() / "broken").exists():
+        raise ArithmeticError("no good")
+    if KILLS_ONCE in marks and not (folder() / "killed").exists():
+        (folder() / "killed").touch()
+        marks.add(KILLS)
+    if KILLS in marks or (folder() / "crashing").exists():
+        os.kill(os.getpid(), signal.SIGKILL)
+    if STALLS in marks:
+        (folder() / "stalled").touch()
+        while not (folder() / "released").exists():
+            time.sleep(0.02)
+    return probe(stack, method)
+
+
+def install(set_item=dict.__setitem__):
+    for name, estimate, trains in (("probe", probe, False), ("trainer", probe, True), ("faulty", faulty, True)):
+        set_item(sys.modules, f"models.estimators.{name}", SimpleNamespace(estimate=estimate))
+        set_item(ESTIMATORS, name, Estimator(name, (), trains=trains))
+    set_item(ESTIMATORS, "autoencoder", Estimator("autoencoder", (), nightly=False, trains=True))
+    if gpus := int(os.environ.get("STAND_IN_GPUS", 0)):
+        cuda = SimpleNamespace(is_available=lambda: True, device_count=lambda: gpus)
+        set_item(sys.modules, "torch", SimpleNamespace(cuda=cuda, Tensor=type("Tensor", (), {})))
