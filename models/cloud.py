@@ -1,24 +1,25 @@
 """A table's distinct rows as points, with the distances that the neighbour methods share."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from models.arrays import Floats, Ints
+from models.method import Method
 
 MAX_MATRIX = 2500  # points whose distances are held all at once
 MAX_ANCHORS = 10_000  # points whose neighbours are sought by brute force
 TREE_COLUMNS, TREE_POINTS = 10, 300  # a k-d tree pays with few columns and many points
-_BLOCK_CELLS = 2**22
+_BLOCK_CELLS, _GROUP = 2**19, 12
 _RESOLUTION = 1e-12  # of a column's largest value: rows that differ by less are duplicates
 _CANCELLATION = 1e-6  # a squared distance below this share of a squared norm has lost too many digits
 
 
 class Nearest(NamedTuple):
-    """(anchors, depth) Each anchor's neighbours, nearest first and itself left out."""
+    """(anchors, neighbours) Each anchor's neighbours, nearest first and itself left out."""
 
     indices: Ints
     distances: Floats
@@ -29,14 +30,15 @@ class Cloud:
     """Memory grows with the number of points, and never with its square beyond MAX_MATRIX."""
 
     points: Floats  # (points, columns) all different
-    depth: int  # how many neighbours to find, if there are that many
+    depth: int = Method.neighbours  # brute force keeps at least this many, so that one search serves every method
+    _found: list[Nearest] = field(default_factory=list, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.points)
 
     def thinned(self, size: int) -> "Cloud":
         """This cloud, or a fixed sample of `size` of its points."""
-        return self if len(self) <= size else Cloud(self.points[_sample(len(self), size)], self.depth)
+        return self if len(self) <= size else Cloud(self.points[_sample(len(self), size)])
 
     @cached_property
     def anchors(self) -> Ints:
@@ -48,16 +50,11 @@ class Cloud:
         """(points, points) Squared distances, with infinity on the diagonal."""
         return self._squared_from(np.arange(len(self)))
 
-    @cached_property
-    def nearest(self) -> Nearest:
-        depth = min(self.depth, len(self) - 1)
-        if self._has_tree:
-            distances, indices = self._tree.query(self.points, range(2, depth + 2))
-            return Nearest(indices, distances)
-        found = [_smallest(block, depth) for block in self._blocks()]
-        return Nearest(
-            np.concatenate([each[0] for each in found]), np.sqrt(np.concatenate([each[1] for each in found]))
-        )
+    def nearest(self, count: int) -> Nearest:
+        """Each anchor's `count` nearest neighbours, of which it must have that many."""
+        if not self._found or self._found[-1].indices.shape[1] < count:
+            self._found.append(self._search_tree(count) if self._has_tree else self._search_blocks(count))
+        return Nearest(self._found[-1].indices[:, :count], self._found[-1].distances[:, :count])
 
     def pairs_within(self, radii: Floats) -> Ints:
         """(radii,) How many pairs of an anchor and another point are at most that far apart."""
@@ -77,14 +74,25 @@ class Cloud:
     def _tree(self) -> Any:
         from scipy.spatial import KDTree  # slow to import, and windows do without it
 
-        return KDTree(self.points)
+        return KDTree(self.points, balanced_tree=False)
+
+    def _search_tree(self, count: int) -> Nearest:
+        order = self._tree.indices  # leaf by leaf, which keeps the search in the processor's cache
+        distances, indices = self._tree.query(self.points[order], range(2, count + 2))
+        back = order.argsort()
+        return Nearest(indices[back], distances[back])
+
+    def _search_blocks(self, count: int) -> Nearest:
+        count = min(max(count, self.depth), len(self) - 1)
+        indices, squared = zip(*(_smallest(block, count) for block in self._blocks()), strict=True)
+        return Nearest(np.concatenate(indices), np.sqrt(np.concatenate(squared)))
 
     def _blocks(self) -> Iterator[Floats]:
         """The anchors' rows of `squared`, a few at a time."""
         if len(self) <= MAX_MATRIX:
             yield self.squared
             return
-        step = max(_BLOCK_CELLS // len(self), 16)
+        step = max(_BLOCK_CELLS // len(self), 32)
         for start in range(0, len(self.anchors), step):
             yield self._squared_from(self.anchors[start : start + step])
 
@@ -108,16 +116,16 @@ class Cloud:
         return squared
 
 
-def cloud_of(table: Floats, depth: int) -> Cloud:
+def cloud_of(table: Floats, depth: int = Cloud.depth) -> Cloud:
     """The distinct rows of `table` (points, columns), in an order that does not depend on the table's."""
     steps = _RESOLUTION * np.maximum(table.max(axis=0), -table.min(axis=0))
     cells = table / np.where(steps > 0, steps, 1)
     return Cloud(table[one_per_cell(np.rint(cells, out=cells).astype(np.int64))], depth)
 
 
-def reduced_cloud(scores: Floats, depth: int) -> Cloud | None:
+def reduced_cloud(scores: Floats) -> Cloud | None:
     """The cloud of a wide table's principal scores; None where rows are too close for their precision."""
-    cloud = Cloud(scores, depth)
+    cloud = Cloud(scores)
     return cloud if cloud.squared.min() > _CANCELLATION * np.square(scores).sum(axis=1).max() else None
 
 
@@ -134,9 +142,13 @@ def _sample(total: int, size: int) -> Ints:
 def _smallest(block: Floats, count: int) -> tuple[Ints, Floats]:
     """The columns and values of each row's `count` smallest entries, ascending."""
     rows = np.arange(len(block))[:, None]
-    if block.shape[1] <= 10 * count:
+    groups = block.shape[1] // _GROUP
+    if groups <= count:
         columns = block.argsort(axis=1)[:, :count]
-    else:
-        columns = block.argpartition(count, axis=1)[:, :count]
-        columns = columns[rows, block[rows, columns].argsort(axis=1)]
+    else:  # they lie in the `count` groups with the smallest minima, or in the columns left over
+        minima = block[:, : groups * _GROUP].reshape(len(block), _GROUP, groups).min(axis=1)
+        chosen = minima.argpartition(count, axis=1)[:, :count, None] + groups * np.arange(_GROUP)
+        left_over = np.tile(np.arange(groups * _GROUP, block.shape[1]), (len(block), 1))
+        candidates = np.hstack([chosen.reshape(len(block), -1), left_over])
+        columns = candidates[rows, block[rows, candidates].argsort(axis=1)[:, :count]]
     return columns, block[rows, columns]

@@ -59,7 +59,7 @@ def plain_log(*axes: Any) -> None:
     for axis in axes:
         low, high = sorted(axis.get_view_interval())
         decades = np.log10(high / low)
-        steps = (1,) if decades > 3 else (1, 2, 5) if decades > 1 else (1, 1.5, 2, 3, 4, 6, 8)
-        axis.set_major_locator(ticker.LogLocator(subs=steps))
+        steps = (1,) if decades > 2.5 else (1, 2, 5)
+        axis.set_major_locator(ticker.LogLocator(subs=steps) if decades > 1 else ticker.MaxNLocator(5))
         axis.set_major_formatter("{x:g}")
         axis.set_minor_locator(ticker.NullLocator())

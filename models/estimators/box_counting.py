@@ -28,7 +28,7 @@ def _estimate(table: Floats) -> Estimate:
 
 def curve(table: Floats) -> tuple[Ints, Ints]:
     """Boxes across the largest range, and how many are occupied, while those are at most a fifth of the points."""
-    points = cloud_of(table, depth=0).points
+    points = cloud_of(table).points
     points = (points - points.min(axis=0)) / (np.ptp(points, axis=0).max() or 1)
     sides, occupied = [], []
     for quarter_octave in count(8):

@@ -13,13 +13,13 @@ from models.stack import Stack
 
 
 def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    return each_cloud("correlation_dimension", stack, method, lambda cloud: slope(cloud, method.neighbours))
+    return each_cloud("correlation_dimension", stack, lambda cloud: slope(cloud, method.neighbours))
 
 
 def correlation_dimension(points: Floats, neighbours: int = Method.neighbours) -> float | None:
     """Of one table (points, columns); None where it is undefined."""
     try:
-        return slope(cloud_of(np.asarray(points, dtype=np.float64), neighbours), neighbours)
+        return slope(cloud_of(np.asarray(points, dtype=np.float64)), neighbours)
     except UndefinedError:
         return None
 

@@ -13,7 +13,7 @@ _BLOCK_CELLS = 2**20
 
 
 def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    return each_cloud("local_pca", stack, method, lambda cloud: _mean_count(cloud, method))
+    return each_cloud("local_pca", stack, lambda cloud: _mean_count(cloud, method))
 
 
 def _mean_count(cloud: Cloud, method: Method) -> float:

@@ -13,7 +13,7 @@ from models.stack import Stack
 
 
 def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    return each_cloud("mle", stack, method, lambda cloud: _dimension(cloud, method.neighbours))
+    return each_cloud("mle", stack, lambda cloud: _dimension(cloud, method.neighbours))
 
 
 def _dimension(cloud: Cloud, neighbours: int) -> float:

@@ -13,7 +13,7 @@ MIN_POINTS = 10
 
 
 def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    return each_cloud("twonn", stack, method, slope)
+    return each_cloud("twonn", stack, slope)
 
 
 def curve(cloud: Cloud) -> tuple[Floats, Floats, int]:

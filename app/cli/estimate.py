@@ -1,0 +1,62 @@
+"""`estimate`: the series of any table of points."""
+
+import json
+import logging
+from pathlib import Path
+
+import click
+
+from app.cli.options import INPUT, plot_option, series_option, table_method, table_reading
+from app.files.options import ReadOptions
+from models.method import Method
+from models.registry import estimators_for, nightly_series, parse_series
+
+log = logging.getLogger(__name__)
+
+CONCENTRATION = "distance_concentration"
+
+
+@click.command()
+@click.argument("file", type=INPUT)
+@series_option
+@plot_option
+@table_method
+@table_reading
+def estimate(file: Path, series: str | None, plot: Path | None, method: Method, reading: ReadOptions) -> None:
+    """Estimate the dimension of a table whose rows are points.
+
+    Prints one JSON object, series → value, with `distance_concentration` besides. An undefined value is null, and
+    the reason goes to stderr. The chart shows the spectra with their cut-offs and the curves with their fitted ranges.
+    """
+    from tqdm import tqdm
+
+    from app.files.points import read_points
+    from models.evaluate import run_estimator
+    from models.neighbours import clouds, distance_concentration
+    from models.results import Estimate, significant
+    from models.table import stack_of
+
+    names = nightly_series() if series is None else parse_series(series, also=[CONCENTRATION])
+    if plot:
+        from app.plots.figure import check_chart_path
+
+        check_chart_path(plot)
+    stack = stack_of(read_points(file, reading).values, method)
+    estimators = tqdm(estimators_for(names), unit="estimator", disable=None, leave=False, delay=1)
+    estimates = {name: run_estimator(name, stack, method)[0] for name in estimators}
+    if series is None:
+        reason = "it assumes that rows are daily returns; if they are, ask for it with --series"
+        estimates["volatility"] = Estimate({"volatility": None}, reason=reason)
+    concentration = distance_concentration(clouds(stack)[0])
+    estimates[CONCENTRATION] = Estimate({CONCENTRATION: concentration}, reason="it needs 3 distinct points")
+
+    by_series = {name: each for each in estimates.values() for name in each.values}
+    values = {name: by_series[name].values[name] for name in (*names, CONCENTRATION)}
+    for name, value in values.items():
+        if value is None:
+            log.warning("%s is null: %s.", name, by_series[name].reason)
+    if plot:
+        from app.plots.evidence import plot_evidence
+
+        plot_evidence(stack, estimates, method, plot)
+    click.echo(json.dumps({name: None if it is None else significant(it) for name, it in values.items()}, indent=2))
