@@ -1,5 +1,6 @@
 """Settings, from `MARKETDIM_…` environment variables or `.env`."""
 
+import os
 from datetime import date, time
 from pathlib import Path
 from typing import Literal
@@ -47,7 +48,8 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     try:
-        return Settings()
+        # Each file in that folder holds one setting and is named after it, as Docker and Kubernetes mount secrets.
+        return Settings(_secrets_dir=os.environ.get("MARKETDIM_SECRETS_DIR") or None)
     except ValidationError as error:  # its own text would repeat the value, which may be a secret
         problems = (f"MARKETDIM_{str(each['loc'][0]).upper()}: {each['msg']}." for each in error.errors())
         raise MarketdimError(" ".join(problems)) from None
