@@ -49,7 +49,7 @@ class Settings(BaseSettings):
 def load_settings() -> Settings:
     try:
         # Each file in that folder holds one setting and is named after it, as Docker and Kubernetes mount secrets.
-        return Settings(_secrets_dir=os.environ.get("MARKETDIM_SECRETS_DIR") or None)
+        return Settings(_secrets_dir=os.environ.get("MARKETDIM_SECRETS_DIR") or None)  # type: ignore[call-arg]
     except ValidationError as error:  # its own text would repeat the value, which may be a secret
         problems = (f"MARKETDIM_{str(each['loc'][0]).upper()}: {each['msg']}." for each in error.errors())
         raise MarketdimError(" ".join(problems)) from None

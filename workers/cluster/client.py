@@ -33,7 +33,7 @@ def connect(link: Link) -> Client:
 
 
 def registered_workers(client: Client) -> list[dict[str, Any]]:
-    if client.status != "running":
+    if client.status != "running" or not client.scheduler:
         raise ConnectionError("the connection was lost")
     identity = client.sync(client.scheduler.identity, n_workers=-1, callback_timeout=ANSWER_SECONDS)
     return list(identity["workers"].values())

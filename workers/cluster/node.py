@@ -14,7 +14,7 @@ from contextlib import ExitStack, closing, suppress
 
 import dask
 import distributed
-from distributed.comm import connect
+from distributed.comm.core import connect
 from distributed.utils import get_ip
 
 from models.registry import nightly_estimators
