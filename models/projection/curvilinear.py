@@ -1,0 +1,82 @@
+"""Curvilinear component analysis (Demartines and Hérault) and its variant with curvilinear distances.
+
+With input distances X and output distances Y, it lowers Σ (Xᵢⱼ − Yᵢⱼ)² F(Yᵢⱼ), where F = exp(−Y / radius). Pairs that
+end up far apart cost nothing, so the map may unroll a sheet, and tear a closed one. As in Verleysen (2002).
+"""
+
+import numpy as np
+
+from models.arrays import Floats
+from models.cloud import Cloud
+from models.estimators.isomap import geodesics
+from models.projection import pca
+from models.projection.points import Map, blockwise, centroids, distances
+
+CENTROIDS = 500
+LINKS = 6  # from each centroid to its nearest others
+EPOCHS = 25
+FIRST_RATE, LAST_RATE = 0.5, 0.005
+_PLACING_STEPS = 12
+_TINY = 1e-12
+
+
+def fit(points: Floats, dimensions: int, linked: bool = False, size: int = CENTROIDS) -> Map:
+    """Lay out up to `size` centroids. `linked` measures long distances along links between neighbouring centroids."""
+    anchors = centroids(points, size)
+    straight = distances(anchors, anchors)
+    np.fill_diagonal(straight, 0)
+    if linked:
+        curved = geodesics(Cloud(anchors, LINKS), min(LINKS, len(anchors) - 1))
+        start = _classical_scaling(curved, dimensions)
+    else:
+        curved, start = straight, pca.fit(anchors, dimensions)(anchors)
+    # This radius holds enough neighbours to fix a point in every direction.
+    radius = float(np.median(np.sort(straight, axis=1)[:, min(2 * dimensions, len(anchors) - 1)]))
+    radius = max(radius, 1e-6 * float(straight.mean()))
+    layout = _unfold(start, straight, curved, radius / 2)
+    return blockwise(lambda new: _place(new, anchors, layout, radius))
+
+
+def _classical_scaling(apart: Floats, dimensions: int) -> Floats:
+    """(points, dimensions) The flat layout whose inner products best match the distances (points, points)."""
+    squared = np.square(apart)
+    means = squared.mean(axis=0)
+    values, vectors = np.linalg.eigh((means + means[:, None] - means.mean() - squared) / 2)
+    layout = (vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1][:, :dimensions]
+    return pca.fit(layout, dimensions)(layout)
+
+
+def _unfold(start: Floats, straight: Floats, curved: Floats, last_radius: float) -> Floats:
+    """Hold one point i at a time, and move each other by α F(Yᵢⱼ) (Xᵢⱼ − Yᵢⱼ) (yⱼ − yᵢ) / Yᵢⱼ.
+
+    X passes from `curved` to `straight` as the radius shrinks: paths zigzag, which matters at short range only.
+    """
+    random = np.random.default_rng(0)
+    # Points that start in one spot, or on one line, would have no direction in which to part.
+    layout = (start + 1e-3 * last_radius * random.standard_normal(start.shape)).T.copy()
+    first_radius = max(float(curved.mean()), last_radius)
+    rates, radii = np.linspace(FIRST_RATE, LAST_RATE, EPOCHS), np.geomspace(first_radius, last_radius, EPOCHS)
+    for rate, radius, blend in zip(rates.tolist(), radii.tolist(), np.linspace(1, 0, EPOCHS) ** 0.5, strict=True):
+        wanted = straight + blend * (curved - straight)
+        for held in random.permutation(len(start)).tolist():
+            offsets = layout - layout[:, held, None]
+            apart = np.sqrt(np.einsum("ij,ij->j", offsets, offsets)) + _TINY * last_radius
+            offsets *= (wanted[held] / apart - 1) * (rate * np.exp(apart / -radius))
+            layout += offsets
+    return layout.T - layout.mean(axis=1)
+
+
+def _place(points: Floats, anchors: Floats, layout: Floats, radius: float) -> Floats:
+    """Each point by itself against the frozen map: from its nearest anchor, to where its near anchors want it."""
+    apart = distances(points, anchors)
+    count = min(4 * layout.shape[1] + 4, len(anchors))
+    near = np.argpartition(apart, count - 1, axis=1)[:, :count]
+    wanted, around = np.take_along_axis(apart, near, axis=1), layout[near]
+    placed = layout[apart.argmin(axis=1)]
+    for _ in range(_PLACING_STEPS):
+        offsets = placed[:, None] - around
+        actual = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets)) + _TINY * radius
+        weights = np.exp((actual.min(axis=1, keepdims=True) - actual) / radius)
+        pulls = weights * (wanted / actual - 1) / weights.sum(axis=1, keepdims=True)
+        placed = placed + np.einsum("ij,ijk->ik", pulls, offsets)
+    return placed
