@@ -49,8 +49,9 @@ class Processes:
         for process in reversed(self.logs):
             process.kill()
             process.wait()
-        for process in self.logs:
-            print(process.args, self.log(process), sep="\n")
+        if exception[0]:
+            for process in self.logs:
+                print(process.args, self.log(process), sep="\n")
 
     def start(self, *command, **settings):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("MARKETDIM_")}
