@@ -9,6 +9,7 @@ from scipy.special import ndtri, stdtrit
 from models.arrays import Floats
 
 CONFIDENCE = 0.95  # two-sided
+_MAX_BLOCKS = 30
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,16 @@ def rmse(errors: Floats) -> float:
 
 
 def beats(errors: Floats, rival: Floats, horizon: int) -> bool:
-    """Whether `errors` are smaller by more than chance: Diebold and Mariano's test, on blocks that span the overlap."""
-    blocks = len(errors) // (2 * horizon - 1)
-    if blocks < 2:
+    """Whether `errors` are smaller by more than chance: a paired t-test over blocks that span the overlap.
+
+    It compares root mean squares, as one huge miss among plain squares would hide even a perfect forecast's lead.
+    """
+    count = min(len(errors) // (2 * horizon - 1), _MAX_BLOCKS)
+    if count < 2 or rmse(errors) >= rmse(rival):
         return False
-    gains = np.array([block.mean() for block in np.array_split(np.square(rival) - np.square(errors), blocks)])
-    return bool(gains.mean() * math.sqrt(blocks) > stdtrit(blocks - 1, (1 + CONFIDENCE) / 2) * gains.std(ddof=1))
+    blocks = np.array_split(np.arange(len(errors)), count)
+    gains = np.array([rmse(rival[block]) - rmse(errors[block]) for block in blocks])
+    return bool(gains.mean() * math.sqrt(count) > stdtrit(count - 1, (1 + CONFIDENCE) / 2) * gains.std(ddof=1))
 
 
 def signs(forecast_moves: Floats, moves: Floats, horizon: int) -> Signs | None:

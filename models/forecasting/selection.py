@@ -17,6 +17,7 @@ NO_CHANGE, LINEAR, CHAIN = "no_change", "linear", "chain"
 LAGS, OTHERS, INDICATORS = "lags", "lags of all columns", "lags and indicators"
 PROBE_LAGS = 6  # in which the series' own dimension is measured
 IMPROVEMENT = 0.05  # the fall in error that is worth more dimensions
+_EXACT = 1e-9  # of no change's error: what is left is rounding
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,11 @@ def choose(frame: Frame) -> Choice:
         LINEAR: linear_moves(frame, training, validation) - moves,
         CHAIN: errors(design.inputs, design.lags, design.used_dimension),
     }
-    if all(beats(missed[CHAIN], missed[baseline], frame.horizon) for baseline in (NO_CHANGE, LINEAR)):
-        forecaster = CHAIN
-    else:
-        forecaster = LINEAR if beats(missed[LINEAR], missed[NO_CHANGE], frame.horizon) else NO_CHANGE
-    return Choice(forecaster, design, {name: rmse(each) / unit for name, each in missed.items()})
+    ratios = {name: rmse(each) / unit for name, each in missed.items()}
+    skilful = [name for name in (LINEAR, CHAIN) if beats(missed[name], missed[NO_CHANGE], frame.horizon)]
+    if CHAIN in skilful and ratios[LINEAR] > _EXACT and beats(missed[CHAIN], missed[LINEAR], frame.horizon):
+        return Choice(CHAIN, design, ratios)
+    return Choice(LINEAR if skilful and ratios[LINEAR] < ratios[NO_CHANGE] else NO_CHANGE, design, ratios)
 
 
 def chain_moves(frame: Frame, inputs: str, lags: int, dimension: int, training: Ints, origins: Ints) -> Floats:

@@ -5,17 +5,18 @@ end up far apart cost nothing, so the map may unroll a sheet, and tear a closed 
 """
 
 import numpy as np
+from scipy.sparse import csgraph, csr_array
 
 from models.arrays import Floats
 from models.cloud import Cloud
-from models.estimators.isomap import geodesics
 from models.projection import pca
-from models.projection.points import Map, blockwise, centroids, distances
+from models.projection.points import Map, blockwise, centroids, distances, sample
 
 CENTROIDS = 500
-LINKS = 6  # from each centroid to its nearest others
+LINKS = 7  # from each point to its nearest others
 EPOCHS = 25
 FIRST_RATE, LAST_RATE = 0.5, 0.005
+_LINKING_POINTS = 5000
 _PLACING_STEPS = 12
 _TINY = 1e-12
 
@@ -26,7 +27,7 @@ def fit(points: Floats, dimensions: int, linked: bool = False, size: int = CENTR
     straight = distances(anchors, anchors)
     np.fill_diagonal(straight, 0)
     if linked:
-        curved = geodesics(Cloud(anchors, LINKS), min(LINKS, len(anchors) - 1))
+        curved = _curvilinear_distances(sample(points, _LINKING_POINTS), anchors, straight)
         start = _classical_scaling(curved, dimensions)
     else:
         curved, start = straight, pca.fit(anchors, dimensions)(anchors)
@@ -35,6 +36,18 @@ def fit(points: Floats, dimensions: int, linked: bool = False, size: int = CENTR
     radius = max(radius, 1e-6 * float(straight.mean()))
     layout = _unfold(start, straight, curved, radius / 2)
     return blockwise(lambda new: _place(new, anchors, layout, radius))
+
+
+def _curvilinear_distances(points: Floats, anchors: Floats, straight: Floats) -> Floats:
+    """(anchors, anchors) Shortest paths over links between anchors whose cells hold neighbouring points.
+
+    The points lie closer together than the anchors, so their links are less likely to jump from fold to fold.
+    """
+    cells = distances(points, anchors).argmin(axis=1)
+    lengths = np.maximum(straight, _TINY * straight.max())  # to SciPy, a length of zero is no link
+    linked = csgraph.minimum_spanning_tree(csr_array(lengths)).toarray() > 0  # which joins a graph in pieces
+    linked[cells[:, None], cells[Cloud(points).nearest(min(LINKS, len(points) - 1)).indices]] = True
+    return csgraph.dijkstra(csr_array(lengths * linked), directed=False)
 
 
 def _classical_scaling(apart: Floats, dimensions: int) -> Floats:

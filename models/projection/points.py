@@ -35,7 +35,7 @@ def blockwise(place: Map) -> Map:
 
 def sample(points: Floats, size: int) -> Floats:
     """Up to `size` distinct points, shuffled in a way that does not depend on their order."""
-    distinct = cloud_of(points, 0).points
+    distinct = cloud_of(points).points
     return distinct[np.random.default_rng(0).permutation(len(distinct))[:size]]
 
 
