@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from app.storage.schema import days
+from app.storage.schema import days, publications
 from app.storage.universes import Universe
 
 # window: it can be computed. unknown: too many members' prices have yet to be fetched. hole: see models.holes.
@@ -55,9 +55,29 @@ def first_unsettled_day(connection: sa.Connection, universe: Universe) -> date |
     return connection.scalar(sa.select(sa.func.min(days.c.date)).where(*waiting))
 
 
+def unpublished_days(connection: sa.Connection, universe: Universe, moment: datetime) -> list[Day]:
+    """The dates that are no holes, and of which nothing had been published by `moment`."""
+    published = sa.select(publications.c.date).where(
+        publications.c.universe_id == universe.id, publications.c.computed_at <= moment
+    )
+    return _load(connection, universe, days.c.state != "hole", days.c.date.not_in(published))
+
+
+def nearest_days_without_hole(
+    connection: sa.Connection, universe: Universe, day: date
+) -> tuple[date | None, date | None]:
+    """The last such date before `day`, and the first after it."""
+    whole = days.c.universe_id == universe.id, days.c.state != "hole"
+    return (
+        connection.scalar(sa.select(sa.func.max(days.c.date)).where(*whole, days.c.date < day)),
+        connection.scalar(sa.select(sa.func.min(days.c.date)).where(*whole, days.c.date > day)),
+    )
+
+
 def day_range(connection: sa.Connection, universe: Universe) -> tuple[date, date] | None:
     """The first and last date that have, or will get, a value."""
-    query = sa.select(sa.func.min(days.c.date), sa.func.max(days.c.date)).where(days.c.universe_id == universe.id)
+    first_window = sa.func.min(days.c.date).filter(days.c.state != "hole")
+    query = sa.select(first_window, sa.func.max(days.c.date)).where(days.c.universe_id == universe.id)
     first, last = connection.execute(query).one()
     return first and (first, last)
 

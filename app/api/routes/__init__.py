@@ -1,0 +1,1 @@
+"""The routes, each module with the shapes of its answers."""

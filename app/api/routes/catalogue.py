@@ -1,0 +1,89 @@
+"""What there is to ask for: the series and the universes."""
+
+from datetime import date
+
+import sqlalchemy as sa
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from app.api.parameters import OnlyUniverse, UniverseName
+from app.api.replies import Reply
+from app.api.service import Shared
+from app.storage.days import day_range
+from app.storage.publications import newest_value
+from app.storage.universes import Source, Universe, all_universes, get_universe
+from models.method import Method
+from models.registry import ESTIMATORS, HEADLINE
+
+router = APIRouter(prefix="/v1", tags=["Catalogue"])
+
+
+class SeriesEntry(BaseModel):
+    name: str
+    description: str
+    unit: str
+    is_count: bool
+    estimator: str
+    version: int
+    nightly: bool = Field(description="Whether updates compute and store it.")
+    headline: bool
+
+
+class UniverseEntry(BaseModel):
+    name: str
+    source: Source
+    default: bool = Field(description="Whether it answers when `universe` is left out.")
+    live: bool = Field(description="Whether a new value is expected after every trading day.")
+    window: int
+    preset: str
+    method: Method
+    first_date: date | None = Field(description="The first date that has, or will get, a value.")
+    latest_date: date | None = Field(description="The newest date that has a value.")
+
+
+def chosen_universes(connection: sa.Connection, name: str | None) -> list[Universe]:
+    return [get_universe(connection, name)] if name else all_universes(connection)
+
+
+@router.get("/series", response_model=list[SeriesEntry])
+async def series(service: Shared, universe: UniverseName = None) -> Reply:
+    """Every series, with its meaning. All universes have the same."""
+    if universe:
+        await service.read(lambda connection: get_universe(connection, universe))
+    entries = [
+        SeriesEntry(
+            **vars(each),
+            estimator=estimator.name,
+            version=estimator.version,
+            nightly=estimator.nightly,
+            headline=each.name == HEADLINE,
+        )
+        for estimator in ESTIMATORS.values()
+        for each in estimator.series
+    ]
+    return Reply.of(entries)
+
+
+@router.get("/universes", response_model=list[UniverseEntry])
+async def universes(service: Shared, universe: OnlyUniverse = None) -> Reply:
+    """The stored universes."""
+
+    def entries(connection: sa.Connection) -> list[UniverseEntry]:
+        return [_entry(connection, each, service.default_universe) for each in chosen_universes(connection, universe)]
+
+    return Reply.of(await service.read(entries))
+
+
+def _entry(connection: sa.Connection, universe: Universe, default: str) -> UniverseEntry:
+    span, newest = day_range(connection, universe), newest_value(connection, universe)
+    return UniverseEntry(
+        name=universe.name,
+        source=universe.source,
+        default=universe.name == default,
+        live=universe.is_live,
+        window=universe.method.window,
+        preset=universe.method.preset,
+        method=universe.method,
+        first_date=span[0] if span else None,
+        latest_date=newest.date if newest else None,
+    )

@@ -1,0 +1,153 @@
+"""The published values: one date, or a range of them."""
+
+import asyncio
+import re
+from datetime import date, datetime
+from typing import Annotated, Any, Literal, Self
+
+from fastapi import APIRouter, Query, Request
+from pydantic import BaseModel, Field
+
+from app import tables
+from app.api.lookup import find
+from app.api.parameters import AsOf, Day, DayInPath, Fallback, UniverseName, date_query
+from app.api.problems import ProblemError
+from app.api.replies import Reply
+from app.api.service import Shared, address
+from app.api.snapshots import Snapshot
+from app.storage.publications import Publication
+from app.storage.universes import Source
+from models import context
+from models.errors import MarketdimError
+from models.registry import SERIES, nightly_series, parse_series
+
+router = APIRouter(prefix="/v1/dimension", tags=["Values"])
+
+
+class Assets(BaseModel):
+    members: int
+    used: int = Field(description="The members that passed the screen.")
+    coverage: float = Field(description="`used` as a fraction of `members`.")
+
+    @classmethod
+    def of(cls, publication: Publication) -> Self:
+        members, used = publication.members, publication.used
+        return cls(members=members, used=used, coverage=round(used / max(members, 1), 4))
+
+
+class Context(BaseModel):
+    percentile: float = Field(description="Of the headline among its last 1,260 values; ties count half.")
+    z_score: float | None
+    change_1d: int | None
+    change_5d: int | None
+    change_20d: int | None
+    regime: Literal["stressed", "normal", "calm"] | None
+
+
+class Value(BaseModel):
+    date: date
+    universe: str
+    source: Source
+    window: int = Field(description="Daily returns in the window.")
+    dimension: int | None = Field(description="The headline, `pca_variance`.")
+    estimates: dict[str, int | float | None]
+    assets: Assets
+    context: Context | None = Field(description="Null until the earlier dates are settled.")
+    stale: bool = Field(description="Whether the universe's newest value is behind the calendar.")
+    stale_reason: str | None
+    revision: int
+    computed_at: datetime
+
+
+_NAME = "|".join([*SERIES, *context.COLUMNS])
+_ROW = {
+    "type": "object",
+    "required": ["date"],
+    "properties": {"date": {"type": "string", "format": "date"}, "regime": {"type": ["string", "null"]}},
+    "additionalProperties": {"type": ["number", "null"]},
+}
+_TABLE = {"application/json": {"schema": {"type": "array", "items": _ROW}}, "text/csv": {"schema": {"type": "string"}}}
+SeriesNames = Annotated[
+    str,
+    Query(
+        description="Series and context columns, separated by commas; by default, every nightly series.",
+        json_schema_extra={"pattern": f"^(({_NAME})(,({_NAME}))*)?$"},
+    ),
+]
+
+
+@router.get("/latest", response_model=Value)
+async def latest(request: Request, service: Shared, universe: UniverseName = None, as_of: AsOf = None) -> Reply:
+    """The newest date that has a value."""
+    return await one_date(request, service, None, universe, None, as_of)
+
+
+@router.get("/{date}", response_model=Value)
+async def one_date(
+    request: Request,
+    service: Shared,
+    date: DayInPath,
+    universe: UniverseName = None,
+    fallback: Fallback = None,
+    as_of: AsOf = None,
+) -> Reply:
+    """Every series for one date, and whether the headline is unusual."""
+    snapshot = await service.snapshot(universe, as_of)
+    publication = await find(service, snapshot, date, bool(fallback))
+    return service.keep(address(request.scope), snapshot, Reply.of(_value(snapshot, publication)))
+
+
+@router.get("", responses={200: {"content": _TABLE}})
+async def date_range(
+    request: Request,
+    service: Shared,
+    start: Annotated[Day, date_query("The first date.")] = None,
+    end: Annotated[Day, date_query("The last date, included.")] = None,
+    series: SeriesNames = "",
+    format: Literal["json", "csv"] = "json",
+    universe: UniverseName = None,
+    as_of: AsOf = None,
+) -> Reply:
+    """A flat array of rows, oldest first."""
+    if start and end and start > end:
+        raise ProblemError("invalid_parameter", f"start, {start}, is after end, {end}.")
+    try:
+        names = parse_series(series, also=context.COLUMNS) if series else nightly_series()
+    except MarketdimError as error:
+        raise ProblemError("unknown_series", str(error)) from None
+    snapshot = await service.snapshot(universe, as_of)
+    question = snapshot.key, names, start, end, format  # Grafana asks for the same dates with ever new timestamps
+    if not (reply := await service.recall(question)):
+        reply = await asyncio.to_thread(lambda: _table(snapshot, snapshot.history.table(names, start, end), format))
+        service.keep(question, snapshot, reply)
+    return service.keep(address(request.scope), snapshot, reply)
+
+
+def _value(snapshot: Snapshot, publication: Publication) -> Value:
+    known = snapshot.history.contexts.get(publication.date)
+    return Value(
+        date=publication.date,
+        universe=snapshot.universe.name,
+        source=snapshot.universe.source,
+        window=snapshot.universe.method.window,
+        dimension=publication.dimension,
+        estimates=publication.estimates,
+        assets=Assets.of(publication),
+        context=Context(**known) if known else None,
+        stale=snapshot.stale_reason is not None,
+        stale_reason=snapshot.stale_reason,
+        revision=publication.revision,
+        computed_at=publication.computed_at,
+    )
+
+
+def _table(snapshot: Snapshot, columns: dict[str, list[Any]], format: str) -> Reply:
+    universe = snapshot.universe
+    headers = {"Marketdim-Source": universe.source, "Marketdim-Stale": "true" if snapshot.stale_reason else "false"}
+    if format == "json":
+        return Reply(tables.as_json(columns), headers=headers)
+    name = re.sub(r"[^A-Za-z0-9]+", "-", f"marketdim {universe.name}").strip("-")
+    if universe.source == "simulated" and "simulated" not in name:
+        name += "-simulated"
+    headers["Content-Disposition"] = f'attachment; filename="{name}.csv"'
+    return Reply(tables.as_csv(columns), "text/csv", headers)
