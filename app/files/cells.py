@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Literal
 
 MISSING_WORDS = ("", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nd")
@@ -31,7 +32,8 @@ _DATE_FORMS = (
     r"(\d{4})-(\d\d)",
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
-DATE = rf"(?i)^\s*{_WEEKDAY}(?:{'|'.join(_DATE_FORMS)})(?:(?:T|,? +)\d\d?[:.]?\d\d.*|Z|[-+]\d\d:\d\d)?\s*$"
+_TIME = r"T\d\d.*|,? +\d\d?(?::|\.\d\d\.)\d\d.*| ?Z| UTC|[-+]\d\d:\d\d"
+DATE = rf"(?i)^\s*{_WEEKDAY}(?:{'|'.join(_DATE_FORMS)})(?:{_TIME})?\s*$"
 
 Kind = Literal["missing", "date", "number", "text"]
 _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
@@ -55,3 +57,7 @@ def quoted(cell: object) -> str:
     """Users' text for a message: short, and with control characters spelled out."""
     text = str(cell)
     return repr(text if len(text) <= 60 else text[:60] + "…")
+
+
+def listed(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(map(quoted, names[:most])) + (f" and {len(names) - most} more" if len(names) > most else "")

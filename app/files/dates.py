@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from functools import lru_cache
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -36,8 +35,10 @@ def find_date_column(table: Table) -> int | None:
             return column
         sample = [cell_text(cells[row].as_py()) for row in {0, len(cells) // 2, len(cells) - 1}]
         patterns = [_DATE, _COMPACT] if column == 0 or column in named else [_DATE]
-        if column in named and names[column] != "data":
-            patterns += [_SERIAL, _UNIX]
+        if "date" in names[column] or names[column] in ("datum", "fecha", "timestamp"):
+            patterns += [_SERIAL, _UNIX] if column in named else []
+        elif names[column] == "time":
+            patterns.append(_UNIX)
         if sum(any(each.fullmatch(cell) for each in patterns) for cell in sample) * 2 >= len(sample):
             return column
     if named and names[named[0]] == "date" and kind_of(cell_text(table.columns[named[0]][0].as_py())) == "text":

@@ -1,8 +1,7 @@
 """Which of a vendor's columns holds the price, or the return."""
 
 import re
-
-from app.files.cells import plain_name
+from collections.abc import Mapping
 
 # Plain names, each group in order of preference.
 ADJUSTED = (
@@ -12,12 +11,12 @@ ADJUSTED = (
 CLOSES = (
     *ADJUSTED,
     *("close", "closelast", "closeprice", "closingprice", "priceclose", "closing", "pxlast", "lastprice", "price"),
-    *("prc", "prccd", "schluss", "schlusskurs", "zuletzt", "kurs", "cloture", "dernier", "cierre", "ultimo"),
+    *("prccd", "schluss", "schlusskurs", "zuletzt", "kurs", "cloture", "dernier", "cierre", "ultimo"),
     *("fechamento", "chiusura", "zamkniecie", "slotkoers", "收盘", "收盘价", "終値"),
 )
 RETURNS = ("totalreturn", "return", "returns", "dailyreturn", "logreturn", "simplereturn", "pctchange")
 # These may also be tickers, so they count only where a table is known to have no column for each stock.
-OTHER_PRICES = ("last", "nav", "settle", "px", "value", "c")
+OTHER_PRICES = ("last", "nav", "settle", "prc", "px", "value", "c")
 OTHER_RETURNS = ("ret", "change", "value")
 BESIDE_PRICES = ("open", "high", "low", "volume")
 
@@ -30,10 +29,15 @@ _JOINED = (
 )
 
 
-def split_heading(heading: str) -> tuple[str, str] | None:
-    """The field and ticker of a heading that joins them, such as `AAPL.Close` or `Adj Close_AAPL`."""
-    if len(heading) > 5 and plain_name(heading) not in CLOSES + RETURNS:
-        for pattern in _JOINED:
-            if match := pattern.fullmatch(heading):
-                return match["field"], match["ticker"]
-    return None
+def split_headings(headings: Mapping[int, str]) -> dict[int, tuple[str, str]]:
+    """The field and ticker of the headings that join them in the commonest way, as `AAPL.Close` or `Close_AAPL`."""
+    long_enough = {column: heading for column, heading in headings.items() if len(heading) > 5}
+    ways = (
+        {
+            column: (match["field"], match["ticker"])
+            for column, heading in long_enough.items()
+            if (match := pattern.fullmatch(heading))
+        }
+        for pattern in _JOINED
+    )
+    return max(ways, key=len)

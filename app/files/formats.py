@@ -12,7 +12,7 @@ from pyarrow import parquet
 from app.files import limits
 from app.files.headings import Row
 from app.files.options import ReadOptions
-from app.files.table import RowLimit, Table, no_table
+from app.files.table import NoTableError, RowLimit, Table
 from app.files.text import COMPRESSIONS, read_text_rows, read_text_table
 from app.files.workbook import cell_text, read_sheets, read_workbook_tables
 from models.errors import MarketdimError
@@ -98,9 +98,7 @@ def _check_file(path: Path) -> None:
         raise MarketdimError(f"{path} is not a regular file." if path.exists() else f"{path} does not exist.")
     if path.suffix.lower() in (".zip", ".json", ".pdf", ".xz", ".7z"):
         raise MarketdimError(f"{path} is not a CSV, Parquet or Excel file. Unpack or convert it first.")
-    if not (size := path.stat().st_size):
-        raise MarketdimError(f"{path} is empty.")
-    limits.FILE_BYTES.check(size, path)
+    limits.FILE_BYTES.check(path.stat().st_size, path)
 
 
 def _read_parquet(path: Path, title: str, row_limit: RowLimit) -> Table:
@@ -109,12 +107,12 @@ def _read_parquet(path: Path, title: str, row_limit: RowLimit) -> Table:
             names = ["" if name.startswith("__index_level_") else name.strip() for name in file.schema_arrow.names]
             limits.COLUMNS.check(len(names), path)
             row_limit(names).check(file.metadata.num_rows, path)
-            limits.FILE_CELLS.check(file.metadata.num_rows * len(names), path)
+            limits.CELLS.check(file.metadata.num_rows * len(names), path)
             content = file.read(use_threads=False)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
         raise MarketdimError(f"{path} cannot be read as Parquet: {error}") from None
     if not len(content):
-        raise no_table(path)
+        raise NoTableError(path)
     columns = [_plain(column) for column in content.columns]
     return Table(str(path), title, [names], names, columns, np.arange(1, len(content) + 1, dtype=np.int32))
 

@@ -22,6 +22,7 @@ LABEL_NAMES = ("code", "stock", "instrument", "asset", "security", "isin", "cusi
 
 TOP_ROWS = 120  # titles and headings must end within these
 _SAMPLED_COLUMNS = 40
+_FLAWED = re.compile(r"(?i)(^|\s)\W?(\d+\W\d+|inf)\W?$")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Top:
     width: int
     anchor: int  # the column that every row of data fills: its date, or else its first number
     is_dated: bool
+    has_row_names: bool  # R writes no heading above them, so that its header is one cell short
 
     @property
     def names(self) -> Row:
@@ -41,8 +43,8 @@ class Top:
         return self.padded(max(reversed(wide_enough), key=self._merit, default=[]))
 
     def padded(self, row: Row) -> Row:
-        if self.is_dated and self.anchor == 0 and len(row) == self.width - 1 and plain_name(row[0]) not in DATE_NAMES:
-            return ["", *row]  # R writes no heading above its row names
+        if self.has_row_names and len(row) == self.width - 1 and plain_name(row[0]) not in DATE_NAMES + TICKER_NAMES:
+            return ["", *row]
         return (row + [""] * self.width)[: self.width]
 
     def _merit(self, row: Row) -> tuple[int, bool]:
@@ -69,10 +71,13 @@ def find_top(rows: Sequence[Row]) -> Top | None:
         is_headed = any(sum(map(bool, each)) >= max(width - 1, 2) for each in head)
         if row in valued and not (not is_headed and _is_numeric_heading(row, is_anchored(row), rows[start + 1 :])):
             filled = sum(kind_of(cell) in ("number", "date") for cell in row)
-            if (is_anchored(row) and len(row) * 2 > width) or (filled * 2 >= width and (is_headed or filled > 1)):
-                while start and _is_empty_data(rows[start - 1], anchor, is_dated, width):
+            if (is_anchored(row) and (is_headed or len(row) * 2 > width)) or (
+                filled * 2 >= width and (is_headed or filled > 1)
+            ):
+                while start and _is_flawed_data(rows[start - 1], anchor, is_dated, width):
                     start -= 1
-                return Top([each for each in rows[:start] if any(each)], start, width, anchor, is_dated)
+                has_row_names = all(kind_of(each[0]) != "number" for each in body) and any(each[-1] for each in body)
+                return Top([each for each in rows[:start] if any(each)], start, width, anchor, is_dated, has_row_names)
         head.append(row)
     return None
 
@@ -98,13 +103,13 @@ def _is_numeric_heading(row: Row, is_anchored: bool, below: Sequence[Row]) -> bo
     return whole and not re.match(r"\d+\W\d+\W", row[0])
 
 
-def _is_empty_data(row: Row, anchor: int, is_dated: bool, width: int) -> bool:
-    """A row of data without a number, such as the first of a table of returns."""
-    if len(row) != width:
+def _is_flawed_data(row: Row, anchor: int, is_dated: bool, width: int) -> bool:
+    """A row of data whose numbers are missing, as in the first of a table of returns, or mistyped."""
+    if len(row) != width or not any(row):
         return False
     if is_dated:
         return kind_of(row[anchor]) == "date"
-    return any(row) and all(kind_of(cell) == "missing" for cell in row)
+    return all(kind_of(cell) == "missing" for cell in row) or sum(map(bool, map(_FLAWED.search, row))) * 2 > width
 
 
 def find_name(names: Sequence[str], wanted: Sequence[str]) -> int | None:

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
-from app.files.cells import quoted
+from app.files.cells import listed
 from models.errors import MarketdimError
 from models.membership import Spell
 from models.method import Method
@@ -21,16 +22,15 @@ def check_history(panel: Panel, spells: Sequence[Spell] | None, method: Method) 
     stocks = panel.priced.any(axis=0)
     if spells is not None:
         members = {spell.ticker for spell in spells}
-        priced = {ticker for ticker, has_price in zip(panel.tickers, stocks, strict=True) if has_price}
+        priced = set(compress(panel.tickers, stocks))
         if not members & priced:
-            raise MarketdimError(
-                f"None of the members ({_some(members)}) matches a ticker with prices ({_some(priced)})."
-            )
+            named, found = listed(sorted(members), 5), listed(sorted(priced), 5)
+            raise MarketdimError(f"None of the members ({named}) matches a ticker with prices ({found}).")
         if absent := members - priced:
-            log.info("%d of %d members have no prices: %s.", len(absent), len(members), _some(absent))
+            log.info("%d of %d members have no prices: %s.", len(absent), len(members), listed(sorted(absent)))
         stocks &= [ticker in members for ticker in panel.tickers]
     if (count := int(stocks.sum())) < MIN_STOCKS:
-        names = _some({ticker for ticker, is_used in zip(panel.tickers, stocks, strict=True) if is_used})
+        names = listed(list(compress(panel.tickers, stocks)))
         raise MarketdimError(f"At least {MIN_STOCKS} stocks are needed, and there are values for {count} ({names}).")
     days = int((panel.priced & stocks).any(axis=1).sum())
     if days < (needed := method.window + panel.from_prices):
@@ -43,7 +43,3 @@ def check_history(panel: Panel, spells: Sequence[Spell] | None, method: Method) 
     highest = panel.moves.max(axis=0, where=known, initial=-np.inf)
     if not (highest > lowest)[stocks].any():
         raise MarketdimError(f"The {'prices' if panel.from_prices else 'returns'} are constant: no stock ever moves.")
-
-
-def _some(tickers: set[str]) -> str:
-    return ", ".join(map(quoted, sorted(tickers)[:5])) + (", …" if len(tickers) > 5 else "")

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from app.files import limits
-from app.files.cells import plain_name, quoted
-from app.files.dates import find_date_column, read_dates
-from app.files.fields import BESIDE_PRICES, CLOSES, OTHER_PRICES, OTHER_RETURNS, RETURNS, split_heading
-from app.files.headings import DATE_NAMES, LABEL_NAMES, TICKER_NAMES, Row, find_name
+from app.files.cells import kind_of, listed, plain_name, quoted
+from app.files.dates import find_date_column, parse_dates, read_dates
+from app.files.fields import BESIDE_PRICES, CLOSES, OTHER_PRICES, OTHER_RETURNS, RETURNS, split_headings
+from app.files.headings import LABEL_NAMES, TICKER_NAMES, Row, find_name
 from app.files.numbers import holds_numbers, is_row_counter, read_numbers
 from app.files.options import ReadOptions
 from app.files.table import Table
@@ -21,6 +21,8 @@ from models.arrays import Days, Floats, Ints
 from models.errors import MarketdimError
 
 log = logging.getLogger(__name__)
+
+_SURE_TICKER_NAMES = tuple(name for name in TICKER_NAMES if len(name) > 3)  # SYM and TIC are also tickers
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,13 @@ class Quotes:
 
 def row_limit(names: Row) -> limits.Limit:
     """A long table has a row for each date and stock, and any other only for each date."""
-    is_long = find_name(names, TICKER_NAMES) is not None or (
-        len(names) < 100 and find_name(names, LABEL_NAMES) is not None
-    )
-    if not is_long and find_name(names, CLOSES) is None:
-        limits.STOCKS.check(len(set(names)) - 1, "The table")
-    return limits.LONG_ROWS if is_long else limits.DATED_ROWS
+    headings = TICKER_NAMES + LABEL_NAMES if len(names) < 100 else _SURE_TICKER_NAMES
+    return limits.DATED_ROWS if find_name(names, headings) is None else limits.LONG_ROWS
 
 
 def read_quotes(table: Table, options: ReadOptions) -> Quotes:
     if (date_column := find_date_column(table)) is None:
-        raise MarketdimError(f"{table.source} has no column of dates. It needs one row for each date.")
+        return _read_sideways(table, options)
     if not any(table.names):
         raise MarketdimError(f"{table.source} has no header. Add a first line that names the columns.")
     days = read_dates(table, date_column, options.date_order)
@@ -71,30 +69,65 @@ def read_quotes(table: Table, options: ReadOptions) -> Quotes:
             or _one_stock(table, numeric, options)
             or _wide(table, others, numeric)
         )
+        if len(named) > 1:
+            _check_one_calendar(table, date_column, sorted({*others} - {*numeric}))
         columns, tickers = list(named), [canonical_ticker(name) for name in named.values()]
         stocks = np.arange(len(tickers))[None, :]
+    return Quotes(table.source, field, tickers, table.lines, days, stocks, _read_values(table, columns, options))
+
+
+def _read_sideways(table: Table, options: ReadOptions) -> Quotes:
+    """A row for each stock, with the dates as headings."""
+    columns = [column for column, name in enumerate(table.names) if kind_of(name) == "date"]
+    if len(columns) * 2 <= len(table.names) or not columns[0]:
+        raise MarketdimError(f"{table.source} has no column of dates. Call it 'date', and write them as YYYY-MM-DD.")
+    texts = [table.names[column] for column in columns]
+
+    def fault(index: int, problem: str) -> MarketdimError:
+        return MarketdimError(f"{table.source}, header: {quoted(texts[index])} {problem}")
+
+    days = np.array(parse_dates(texts, options.date_order, fault), "datetime64[D]")
+    tickers, stocks = _read_tickers(table, find_name(table.names, TICKER_NAMES) or 0)
+    lines = np.full(len(days), table.lines[0] - 1)
+    return Quotes(table.source, None, tickers, lines, days, stocks.T, _read_values(table, columns, options).T)
+
+
+def _read_values(table: Table, columns: list[int], options: ReadOptions) -> Floats:
     percent = {None: None, "percent": 1.0}.get(options.returns, 0.01)
-    values = read_numbers(table, columns, options.decimal, percent, any_scale=not options.returns)
-    return Quotes(table.source, field, tickers, table.lines, days, stocks, values)
+    return read_numbers(table, columns, options.decimal, percent, any_scale=not options.returns)
 
 
 def _find_ticker_column(table: Table, others: list[int], numeric: list[int], days: Days) -> int | None:
-    names = [table.names[column] for column in others]
-    is_numeric = set(numeric)
-    texts = [each for each in others if each not in is_numeric and table.columns[each].null_count < len(table)]
-    # SYM and TIC are also tickers, so numbers under such a heading are prices unless another column is.
-    has_field = find_name(names, CLOSES + RETURNS) is not None or len(others) == 2
-    candidates = others if has_field else texts
-    if (found := find_name([table.names[column] for column in candidates], TICKER_NAMES)) is not None:
-        return candidates[found]
-    if len(np.unique(days[:100_000])) * 1.5 > len(days[:100_000]) and len(days) <= limits.DATED_ROWS.most:
-        # With a row for each date, a column of names is that of one stock, or is no ticker at all.
-        candidates = [column for column in texts if has_field and len(table.columns[column].unique()) < len(table)]
-        found = find_name([table.names[column] for column in candidates], LABEL_NAMES)
-        return None if found is None else candidates[found]
-    if (found := find_name([table.names[column] for column in candidates], LABEL_NAMES)) is not None:
-        return candidates[found]
-    return max(texts, key=lambda column: len(table.columns[column].unique())) if texts and has_field else None
+    """By its heading, or else as the labels beside a column of prices in a table whose dates repeat."""
+
+    def called(columns: list[int], wanted: tuple[str, ...]) -> int | None:
+        found = find_name([table.names[column] for column in columns], wanted)
+        return None if found is None else columns[found]
+
+    texts = [each for each in sorted({*others} - {*numeric}) if table.columns[each].null_count < len(table)]
+    for found in (called(others, _SURE_TICKER_NAMES), called(texts, TICKER_NAMES)):
+        if found is not None:
+            return found
+    if called(numeric, CLOSES + RETURNS + OTHER_PRICES) is None and len(numeric) > 1:
+        return None
+    first = days[: limits.DATED_ROWS.most]
+    if len(np.unique(first)) == len(first):  # one stock's file, or one day's row of a wide table
+        return called([column for column in texts if len(table.columns[column].unique()) == 1], LABEL_NAMES)
+    if (found := called(others, TICKER_NAMES + LABEL_NAMES)) is not None:
+        return found
+    labels = [column for column in texts if kind_of(cell_text(table.columns[column][0].as_py())) == "text"]
+    return max(labels, key=lambda column: len(table.columns[column].unique()), default=None)
+
+
+def _check_one_calendar(table: Table, date_column: int, others: list[int]) -> None:
+    """Where each stock has its own column of dates, a row need not be one day."""
+    for column in others:
+        cells = table.columns[column]
+        if kind_of(cell_text(cells[0].as_py())) == "date" and not cells.equals(table.columns[date_column]):
+            raise MarketdimError(
+                f"{table.source} has different dates in columns {date_column + 1} and {column + 1}. "
+                "Keep one column of dates, or save each stock in its own file."
+            )
 
 
 def _read_tickers(table: Table, column: int) -> tuple[list[str], Ints]:
@@ -116,7 +149,7 @@ def _choose_column(table: Table, numeric: list[int], options: ReadOptions) -> in
     if len(numeric) == 1 and find_name(names, BESIDE_PRICES) is None:
         return numeric[0]
     heading = "return" if options.returns else "close"
-    choices = ", ".join(map(quoted, names[:10])) or "no numbers"
+    choices = listed(names) or "no numbers"
     raise MarketdimError(f"{table.source} has no column called {heading!r}; it has {choices}. Rename the one to use.")
 
 
@@ -142,7 +175,7 @@ def _stacked_headings(table: Table, date_column: int, numeric: list[int], wanted
 def _joined_headings(table: Table, numeric: list[int], wanted: tuple[str, ...]) -> Choice | None:
     if find_name([table.names[column] for column in numeric], wanted) is not None:
         return None
-    parts = {column: split for column in numeric if (split := split_heading(table.names[column]))}
+    parts = split_headings({column: table.names[column] for column in numeric})
     fields = [field for field, _ in parts.values()]
     if len(parts) * 2 <= len(numeric) or (found := find_name(fields, wanted)) is None:
         return None
@@ -153,8 +186,8 @@ def _joined_headings(table: Table, numeric: list[int], wanted: tuple[str, ...]) 
 def _one_stock(table: Table, numeric: list[int], options: ReadOptions) -> Choice | None:
     names = [table.names[column] for column in numeric]
     plain = {plain_name(name) for name in names}
-    is_quote = bool(plain & {*CLOSES, *RETURNS}) or {"open", "high"} <= plain or {"o", "h", "l", "c"} == plain - {"v"}
-    if not is_quote and plain not in ({"value"}, {"last"}, {"nav"}, {"ret"}):
+    is_bar = len(plain) < 10 and ({"open", "high"} <= plain or {"o", "h", "l", "c"} <= plain)
+    if not (plain & {*CLOSES, *RETURNS} or is_bar or plain in ({"value"}, {"last"}, {"nav"}, {"ret"})):
         return None
     column = _choose_column(table, numeric, options)
     if names.count(table.names[column]) > 1:
@@ -166,9 +199,6 @@ def _wide(table: Table, others: list[int], numeric: list[int]) -> Choice:
     for column in numeric:
         if not table.names[column]:
             raise MarketdimError(f"{table.source}: column {column + 1} has numbers, but no ticker in the header.")
-    is_numeric = set(numeric)
-    aside = [table.names[column] for column in others if column not in is_numeric and table.names[column]]
-    if aside := [name for name in aside if plain_name(name) not in DATE_NAMES]:
-        more = f" and {len(aside) - 10} more" if len(aside) > 10 else ""
-        log.info("%s: left out for lack of numbers: %s%s.", table.source, ", ".join(map(quoted, aside[:10])), more)
+    if aside := [table.names[column] for column in sorted({*others} - {*numeric}) if table.names[column]]:
+        log.info("%s: left out for lack of numbers: %s.", table.source, listed(aside))
     return None, {column: table.names[column] for column in numeric}

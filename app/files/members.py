@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from app.files import limits
-from app.files.cells import kind_of, plain_name, quoted
+from app.files.cells import kind_of, listed, plain_name, quoted
 from app.files.dates import parse_dates
 from app.files.formats import read_rows
 from app.files.headings import LABEL_NAMES, TICKER_NAMES, TOP_ROWS, Row, find_name
@@ -18,8 +18,32 @@ from models.membership import Spell
 
 log = logging.getLogger(__name__)
 
-_STARTS = ("startdate", "start", "from", "fromdate", "datefrom", "validfrom", "begin", "begindate", "entrydate")
-_ENDS = ("enddate", "end", "to", "todate", "dateto", "validto", "until", "thru", "exitdate", "dateremoved", "removed")
+_STARTS = (
+    "startdate",
+    "start",
+    "from",
+    "fromdate",
+    "datefrom",
+    "validfrom",
+    "begin",
+    "begindate",
+    "entrydate",
+    "joined",
+)
+_ENDS = (
+    "enddate",
+    "end",
+    "to",
+    "todate",
+    "dateto",
+    "validto",
+    "until",
+    "thru",
+    "exitdate",
+    "dateremoved",
+    "removed",
+    "left",
+)
 _SECTORS = ("sector", "gicssector", "sectorname", "industry")
 _LISTS = ("members", "member", "constituents", "constituent", "holdings", "holding", "stocks", "identifier")
 _OPEN_ENDS = ("present", "current", "now", "today", "open", "ongoing")
@@ -48,6 +72,7 @@ def read_members(path: Path, options: ReadOptions) -> Members:
     end_column = find_name(names, _ENDS)
     # Alone, a date of addition belongs to a list of today's members, which says nothing of the others before it.
     start_column = find_name(names, _STARTS + (() if end_column is None else ("dateadded", "added")))
+    _check_other_dates(path, names, lines, start_column, end_column)
     starts, ends = _read_days(path, lines, (start_column, end_column), options.date_order)
     for (number, _), ticker, start, end in zip(lines, tickers, starts, ends, strict=True):
         if start and end and end < start:
@@ -112,6 +137,20 @@ def _holdings(path: Path, lines: list[Line], column: int) -> list[Line]:
     if aside := [number for number, row in lines if not is_holding(row)]:
         log.info("%s: left out %d lines without a ticker, first line %d.", path, len(aside), aside[0])
     return [line for line in lines if is_holding(line[1])]
+
+
+def _check_other_dates(path: Path, names: Row, lines: list[Line], start: int | None, end: int | None) -> None:
+    """A history under unknown headings must not pass for a plain list."""
+    if start is not None and end is not None:
+        return
+    dated = [each for each in range(len(names)) if any(kind_of(row[each]) == "date" for _, row in lines[:500])]
+    if unused := [column for column in dated if column not in (start, end)]:
+        headings = listed([names[column] for column in unused])
+        fix = "For a history of membership, call the columns start_date and end_date."
+        is_open = any(not row[dated[-1]] for _, row in lines)
+        if len(dated) > 1 and (is_open or len(unused) < len(dated)):
+            raise MarketdimError(f"{path}: the meaning of the dates in {headings} is unclear. {fix} Else remove them.")
+        log.info("%s: the dates in %s are not used. %s", path, headings, fix)
 
 
 def _read_days(

@@ -22,11 +22,13 @@ def check_prices(prices: Floats, tickers: Sequence[str], source: str) -> None:
         raise MarketdimError(f"{source} seems to hold returns, not prices: many values are negative. {_PASS_RETURNS}")
     if like_returns.any():
         name = quoted(tickers[like_returns.argmax()])
-        raise MarketdimError(f"{source}: {name} seems to hold returns, not prices. Remove it, or: {_PASS_RETURNS}")
+        raise MarketdimError(
+            f"{source}: {name} seems to hold returns, not prices. Remove it. If all do, pass --returns."
+        )
     if not positive.any():
         raise MarketdimError(f"{source} holds no price above zero.")
     sample = _sample(prices)
-    before, after = (side[~np.isnan(sample[1:] + sample[:-1])] for side in (sample[:-1], sample[1:]))
+    before, after = _neighbours(sample)
     if len(before) < 3:
         return
     size, step = np.median(np.abs(before)), np.median(np.abs(after - before))
@@ -39,20 +41,24 @@ def check_prices(prices: Floats, tickers: Sequence[str], source: str) -> None:
         raise MarketdimError(f"{source} seems to hold gross returns, not prices. Subtract 1 and pass --returns simple.")
 
 
-def check_returns(returns: Floats, kind: str, source: str) -> None:
-    """(days, stocks) A typical daily move is about 0.01, or 1 in percent."""
+def check_returns(returns: Floats, tickers: Sequence[str], kind: str, source: str) -> None:
+    """(days, stocks) A typical daily move is about 0.01, or 1 in percent, and as often down as up."""
     sample = _sample(returns)
     values = sample[~np.isnan(sample) & (sample != 0)]
     if not len(values):
         return
-    size, never_falls = np.median(np.abs(values)), (values < 0).mean() < 0.05
-    if size > 25 or (never_falls and (len(sample) >= _ENOUGH or (kind != "percent" and size > 0.25))):
+    size, (before, after) = np.median(np.abs(values)), _neighbours(sample)
+    is_steady = len(before) >= 3 and np.median(np.abs(after - before) - 0.1 * before) < 0
+    is_large = size > (25 if kind == "percent" else 0.25)
+    if (values < 0).mean() < 0.05 and (is_large or is_steady or len(sample) >= _ENOUGH):
         raise MarketdimError(f"{source} seems to hold prices, not returns (typically {size:.3g}). Leave out --returns.")
+    if (like_prices := ((returns > 0.5).sum(axis=0) >= _ENOUGH) & ~(returns <= 0).any(axis=0)).any():
+        raise MarketdimError(f"{source}: {quoted(tickers[like_prices.argmax()])} seems to hold prices, not returns.")
     if kind != "percent" and size > (0.12 if len(sample) >= _ENOUGH else 0.25):
         raise MarketdimError(f"{source} seems to be in percent (a typical move is {size:.3g}). Pass --returns percent.")
     if kind == "percent" and len(values) >= _ENOUGH and size < 0.04 and np.quantile(np.abs(values), 0.95) < 0.15:
         raise MarketdimError(
-            f"{source} seems to hold fractions, not percent (a typical move is {size:.3g}). Pass --returns simple or log."
+            f"{source} seems to hold fractions (a typical move is {size:.3g}). Pass --returns simple or log."
         )
 
 
@@ -60,3 +66,9 @@ def _sample(values: Floats) -> Floats:
     """Every day of a few of the stocks that have values."""
     stocks = np.flatnonzero(~np.isnan(values).all(axis=0))
     return values[:, stocks[:: len(stocks) // 50 + 1]]
+
+
+def _neighbours(values: Floats) -> tuple[Floats, Floats]:
+    """Each value that has one on the next day, and that one."""
+    both = ~np.isnan(values[:-1] + values[1:])
+    return values[:-1][both], values[1:][both]

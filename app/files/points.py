@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from app.files import limits
-from app.files.cells import quoted
+from app.files.cells import listed
 from app.files.dates import find_date_column
 from app.files.formats import enough_memory, read_table
 from app.files.numbers import holds_numbers, is_row_counter, read_numbers
@@ -29,12 +29,9 @@ def read_points(path: Path, options: ReadOptions) -> PointTable:
     with enough_memory():
         table = read_table(path, options, limits.POINT_ROWS)
         columns = numeric_columns(table, find_date_column(table))
-        taken = set(columns)
-        aside = [
-            each for each, cells in enumerate(table.columns) if each not in taken and cells.null_count < len(table)
-        ]
-        if aside:
-            log.info("Set aside as labels: %s.", ", ".join(quoted(table.label(column)) for column in aside[:20]))
+        others = sorted(set(range(len(table.columns))) - set(columns))
+        if aside := [each for each in others if table.names[each] or table.columns[each].null_count < len(table)]:
+            log.info("Set aside as labels: %s.", listed([table.label(column) for column in aside]))
         values = np.ascontiguousarray(read_numbers(table, columns, options.decimal))
     if not (finite := np.isfinite(values)).all():
         row, place = np.unravel_index(finite.argmin(), finite.shape)

@@ -2,19 +2,19 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from app.files import limits
-from app.files.cells import quoted
+from app.files.cells import listed, quoted
 from app.files.dates import find_date_column
 from app.files.formats import enough_memory, list_files, read_tables
 from app.files.layouts import Quotes, read_quotes, row_limit
 from app.files.options import ReadOptions
 from app.files.plausibility import check_prices, check_returns
-from app.files.table import Table
+from app.files.table import NoTableError, Table
 from models.arrays import Days, Floats
 from models.errors import MarketdimError
 from models.panel import Panel
@@ -29,11 +29,7 @@ _CELLS_AT_ONCE = 1 << 20
 def read_panel(paths: Sequence[Path], options: ReadOptions) -> Panel:
     """Files and folders that are read together count as one download."""
     with enough_memory():
-        quotes = [
-            read_quotes(table, options)
-            for file in list_files(paths)
-            for table in _price_sheets(read_tables(file, options, row_limit))
-        ]
+        quotes = [read_quotes(table, options) for table in _tables(paths, options)]
         _report_fields(quotes)
         source = quotes[0].source if len(quotes) == 1 else "The input"
         days, tickers, values = _merge(quotes, source)
@@ -42,13 +38,27 @@ def read_panel(paths: Sequence[Path], options: ReadOptions) -> Panel:
             check_prices(values, tickers, source)
             return Panel.of_prices(days, tickers, values)
         values[np.isin(values, _FRENCH_MISSING)] = np.nan
-        check_returns(values, options.returns, source)
+        check_returns(values, tickers, options.returns, source)
         if options.returns == "percent":
             values /= 100
         if options.returns != "log":
             with np.errstate(divide="ignore", invalid="ignore"):  # a loss of everything has no logarithm
                 np.log1p(values, out=values)
         return Panel.of_returns(days, tickers, values)
+
+
+def _tables(paths: Sequence[Path], options: ReadOptions) -> Iterator[Table]:
+    """In a folder, a file without numbers is passed over: a list of members, or what a failed download left."""
+    files, empty = list_files(paths), []
+    for file in files:
+        try:
+            yield from _price_sheets(read_tables(file, options, row_limit))
+        except NoTableError:
+            empty.append(file.name)
+            if file in paths or len(empty) == len(files):
+                raise
+    if empty:
+        log.warning("Left out files that hold no numbers: %s.", listed(empty))
 
 
 def _price_sheets(tables: list[Table]) -> list[Table]:

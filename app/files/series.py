@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from app.files import limits
-from app.files.cells import plain_name, quoted
+from app.files.cells import listed, plain_name, quoted
 from app.files.dates import find_date_column, read_dates
 from app.files.fields import CLOSES
 from app.files.formats import enough_memory, read_table
@@ -58,10 +58,8 @@ def _find_target(table: Table, names: list[str], wanted: str | None) -> int:
         return target
     found = names.index(wanted) if wanted in names else find_name(names, [plain_name(wanted), f"column{wanted}"])
     if found is None:
-        choices = ", ".join(map(quoted, names[:30]))
-        raise MarketdimError(
-            f"{table.source} has no column of numbers called {quoted(wanted)}. Choose from: {choices}."
-        )
+        choices = listed(names, 30)
+        raise MarketdimError(f"{table.source} has no numeric column {quoted(wanted)}. Choose from: {choices}.")
     return found
 
 

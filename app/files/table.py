@@ -20,6 +20,11 @@ RowLimit = Callable[[Row], Limit]  # from the names of a table's columns
 _SUMMARY = r"(?i)^\W*(grand |sub)?(totals?|sum|summe|average|avg|mean|median|min|max|count|std\w*)\b"
 
 
+class NoTableError(MarketdimError):
+    def __init__(self, source: object) -> None:
+        super().__init__(f"{source} is empty, or holds no rows of numbers.")
+
+
 @dataclass(frozen=True)
 class Table:
     source: str  # the file, and any sheet, for messages
@@ -87,7 +92,3 @@ def text_table(source: str, title: str, top: Top, columns: list[pa.ChunkedArray]
 def report_notes(source: str, lines: list[int]) -> None:
     more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
     log.info("%s: left out line %d%s, as notes or totals.", source, lines[0], more)
-
-
-def no_table(source: object) -> MarketdimError:
-    return MarketdimError(f"{source} holds no rows of numbers.")

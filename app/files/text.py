@@ -16,7 +16,7 @@ from pyarrow import csv as arrow_csv
 from app.files import limits
 from app.files.cells import kind_of, quoted
 from app.files.headings import TOP_ROWS, Row, Top, find_top
-from app.files.table import RowLimit, Table, no_table, report_notes, text_table
+from app.files.table import NoTableError, RowLimit, Table, report_notes, text_table
 from models.errors import MarketdimError
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
@@ -35,7 +35,7 @@ def read_text_table(path: Path, title: str, encoding: str, row_limit: RowLimit) 
             rows.append([cell.strip() for cell in row])
             ends.append(reader.line_num)
         if (top := find_top(rows)) is None:
-            raise no_table(path)
+            raise NoTableError(path)
         _check_length(path, row_limit(top.names), top.width, ends[top.start])
         table = _read_body(path, title, encoding, delimiter, top, ends[top.start])
     return replace(table, has_semicolons=delimiter == ";")
@@ -114,13 +114,13 @@ def _check_length(path: Path, rows: limits.Limit, width: int, skipped: int) -> N
             feeds += np.count_nonzero(content == ord("\n"))
             returns += 0 if feeds else np.count_nonzero(content == ord("\r"))
             rows.check(max(feeds, returns) - skipped, path)
-            limits.FILE_CELLS.check((max(feeds, returns) - skipped) * width, path)
+            limits.CELLS.check((max(feeds, returns) - skipped) * width, path)
             if is_packed:
                 limits.UNPACKED_BYTES.check(size, path)
 
 
 def _read_body(path: Path, title: str, encoding: str, delimiter: str, top: Top, skipped: int) -> Table:
-    odd: dict[int, str] = {}  # line -> text, of the rows with too few or too many cells
+    odd: dict[int, str] = {}  # line -> text, of the notes that have too few or too many cells for a row
     broken: list[arrow_csv.InvalidRow] = []
 
     def on_ragged(row: arrow_csv.InvalidRow) -> str:

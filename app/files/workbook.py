@@ -10,9 +10,9 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from app.files import limits
-from app.files.cells import quoted
+from app.files.cells import kind_of, quoted
 from app.files.headings import TOP_ROWS, Row, find_top
-from app.files.table import RowLimit, Table, no_table, text_table
+from app.files.table import NoTableError, RowLimit, Table, text_table
 from models.errors import MarketdimError
 
 
@@ -20,7 +20,7 @@ def read_workbook_tables(path: Path, title: str, sheet: str | None, row_limit: R
     """One for each sheet that holds numbers."""
     found = [(name, rows, top) for name, rows in read_sheets(path, sheet) if (top := find_top(rows[:TOP_ROWS]))]
     if not found:
-        raise no_table(path)
+        raise NoTableError(path)
     tables = []
     for name, rows, top in found:
         source = f"{path}, sheet {quoted(name)}"
@@ -45,10 +45,20 @@ def read_sheets(path: Path, wanted: str | None) -> Iterator[tuple[str, list[Row]
                     choices = ", ".join(quoted(sheet.name) for sheet in sheets)
                     raise MarketdimError(f"{path} has no sheet {quoted(wanted)}. Choose from: {choices}.")
             for name in names:
-                rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                yield name, [[cell_text(cell) for cell in row] for row in rows]
+                yield name, _read_sheet(workbook, name, may_merge=path.suffix.lower() != ".ods")
     except (CalamineError, zipfile.BadZipFile) as error:
         raise MarketdimError(f"{path} cannot be read as a workbook: {error}.") from None
+
+
+def _read_sheet(workbook: CalamineWorkbook, name: str, may_merge: bool) -> list[Row]:
+    """A label that is merged downwards stands for each of its rows."""
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=may_merge)
+    rows = [[cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if may_merge else ():
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row) and kind_of(rows[top][left]) != "number":
+                row[left] = rows[top][left]
+    return rows
 
 
 def cell_text(cell: object) -> str:
