@@ -1,0 +1,86 @@
+"""A date's explanation, worked out from the stored returns if they are still those behind its value."""
+
+from datetime import date, datetime
+
+import numpy as np
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+
+from app.storage.publications import Workings, load_workings
+from app.storage.stocks import load_stocks
+from app.storage.timeline import load_timeline
+from app.storage.universes import Source, Universe
+from models import explain as why
+
+_STORED_PRECISION = 1e-4  # of the largest singular value; a restatement below this moves no part visibly
+_MOVED_ON = "The stored returns are no longer those that {} was computed from, so {}."
+
+
+class Exclusion(BaseModel):
+    ticker: str
+    reason: str = Field(description="`gaps`, `stale` or `outlier`.")
+
+
+class Explanation(BaseModel):
+    date: date
+    universe: str
+    source: Source
+    revision: int
+    dimension: int | None
+    summary: str = Field(description="The main cause of the move, or why it cannot be given.")
+    change: why.Change | None = None
+    components: list[why.Component] = Field([], description="The leading principal components.")
+    jumps: list[why.Jump] = Field([], description="Lone large returns, such as a spin-off's, largest first.")
+    excluded: list[Exclusion]
+
+
+def explain(connection: sa.Connection, universe: Universe, day: date, as_of: datetime | None) -> Explanation:
+    timeline = load_timeline(connection, universe, day, day)
+    dates = timeline.windows.days[-2:].tolist()
+    published = load_workings(connection, universe, min([*dates, day]), day, as_of)
+    publication, workings = published[day]
+    answer = Explanation(
+        date=day,
+        universe=universe.name,
+        source=universe.source,
+        revision=publication.revision,
+        dimension=publication.dimension,
+        summary=_MOVED_ON.format("this value", "only its excluded stocks can be given"),
+        excluded=[Exclusion(ticker=ticker, reason=reason) for ticker, reason in sorted(workings.excluded.items())],
+    )
+    today = why.window_at(timeline.windows, timeline.rows, -1, universe.method) if day in dates else None
+    if today is None or not _is_behind(today, workings):
+        return answer
+    sectors = {ticker: stock.sector for ticker, stock in load_stocks(connection, universe).items()}
+    answer.components, answer.jumps = why.components(today, sectors), why.jumps(today)
+
+    yesterday = why.window_at(timeline.windows, timeline.rows, -2, universe.method) if len(dates) == 2 else None
+    if yesterday is None:
+        answer.summary = "The day before has no value, so there is no change to explain."
+    elif dates[0] in published and not _is_behind(yesterday, published[dates[0]][1]):
+        answer.summary = _MOVED_ON.format("the day before", "the change cannot be split")
+    else:
+        answer.change = why.change(yesterday, today, universe.method)
+        answer.summary = _summary(answer.change)
+    return answer
+
+
+def _is_behind(window: why.Window, workings: Workings) -> bool:
+    stored, values = np.array(workings.spectra.get("pca", ())), why.spectrum(window.table)
+    same_shape = window.used == tuple(workings.stocks) and stored.shape == values.shape
+    return same_shape and np.allclose(values, stored, rtol=0, atol=_STORED_PRECISION * values[0])
+
+
+def _summary(change: why.Change) -> str:
+    if change.driver is None:
+        return f"The unrounded count moved little, from {change.before:.1f} to {change.after:.1f}."
+    moves = {
+        "entered": f"{change.entered_date} entered the window: the average stock moved {change.entered_return:+.1%}",
+        "left": f"{change.left_date} left the window: the average stock had moved {change.left_return:+.1%} that day",
+        "stocks": f"the stocks used changed: {len(change.stocks_added)} came and {len(change.stocks_removed)} went",
+    }
+    verb = "rose" if change.total > 0 else "fell"
+    return (
+        f"The unrounded count {verb} from {change.before:.1f} to {change.after:.1f}, "
+        f"mainly because {moves[change.driver]}."
+    )

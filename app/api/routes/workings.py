@@ -1,0 +1,104 @@
+"""What stands behind a date's values: the spectra, the reasons for the move, and the earlier versions."""
+
+from datetime import date, datetime
+
+import sqlalchemy as sa
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field
+
+from app.api.explanation import Explanation, explain
+from app.api.lookup import find
+from app.api.parameters import AsOf, DayInPath, Fallback, UniverseName
+from app.api.replies import Reply
+from app.api.routes.dimension import Assets
+from app.api.service import Service, Shared, address
+from app.api.snapshots import Snapshot
+from app.storage.publications import Cause, Publication, State, load_publications, load_workings
+from app.storage.universes import Source
+from models.method import Method
+
+router = APIRouter(prefix="/v1/dimension/{date}", tags=["Workings"])
+
+
+class Spectra(BaseModel):
+    date: date
+    universe: str
+    source: Source
+    revision: int
+    spectra: dict[str, list[float]] = Field(description="By estimator, largest first.")
+    method: Method
+    versions: dict[str, int] = Field(description="Of each estimator.")
+    device: str
+    stocks: list[str] = Field(description="The tickers used.")
+
+
+class Revision(BaseModel):
+    date: date
+    revision: int
+    cause: Cause = Field(description="What had changed since the revision before.")
+    computed_at: datetime
+    state: State
+    reason: str | None = Field(description="Why a revision that is not `published` has no values.")
+    dimension: int | None
+    estimates: dict[str, int | float | None]
+    assets: Assets
+
+
+@router.get("/spectrum", response_model=Spectra)
+async def spectrum(
+    request: Request,
+    service: Shared,
+    date: DayInPath,
+    universe: UniverseName = None,
+    fallback: Fallback = None,
+    as_of: AsOf = None,
+) -> Reply:
+    """The values that the counts were read from, and how they were computed."""
+    snapshot = await service.snapshot(universe, as_of)
+    day = (await find(service, snapshot, date, bool(fallback))).date
+
+    def answer(connection: sa.Connection) -> Spectra:
+        publication, workings = load_workings(connection, snapshot.universe, day, day, as_of)[day]
+        name, source = snapshot.universe.name, snapshot.universe.source
+        return Spectra(date=day, universe=name, source=source, revision=publication.revision, **vars(workings))
+
+    return service.keep(address(request.scope), snapshot, Reply.of(await service.read(answer)))
+
+
+@router.get("/explain", response_model=Explanation)
+async def explanation(
+    service: Shared, date: DayInPath, universe: UniverseName = None, fallback: Fallback = None, as_of: AsOf = None
+) -> Reply:
+    """Why the headline moved, what leads the window, and which stocks were left out."""
+    snapshot = await service.snapshot(universe, as_of)
+    day = (await find(service, snapshot, date, bool(fallback))).date
+    return Reply.of(
+        await service.read(lambda connection: explain(connection, snapshot.universe, day, as_of), slow=True)
+    )
+
+
+@router.get("/revisions", response_model=list[Revision])
+async def revisions(
+    service: Shared, date: DayInPath, universe: UniverseName = None, fallback: Fallback = None, as_of: AsOf = None
+) -> Reply:
+    """Every version of a date's answer, oldest first, those since withdrawn included."""
+    snapshot = await service.snapshot(universe, as_of)
+
+    rows = await _stored(service, snapshot, date) if date else []
+    rows = rows or await _stored(service, snapshot, (await find(service, snapshot, date, bool(fallback))).date)
+    return Reply.of(_by_revision(rows))
+
+
+async def _stored(service: Service, snapshot: Snapshot, day: date) -> list[Publication]:
+    universe, as_of = snapshot.universe, snapshot.as_of
+    return await service.read(lambda connection: load_publications(connection, universe, day, day, as_of))
+
+
+def _by_revision(rows: list[Publication]) -> list[Revision]:
+    """A series that is added later joins its revision, which keeps the time and cause of its first row."""
+    found: dict[int, Revision] = {}
+    for row in rows:
+        found.setdefault(row.revision, Revision(**vars(row), assets=Assets.of(row)))
+        found[row.revision].estimates = row.estimates
+        found[row.revision].dimension = row.dimension
+    return list(found.values())
