@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from holidays.financial.ny_stock_exchange import NYSE
 
-from models.arrays import Days
+from models.arrays import Days, Mask
 
 NEW_YORK = ZoneInfo("America/New_York")
 FINISHED_AT = time(16, 30)  # Yahoo serves the running day's bar unmarked, and the closing auction takes a while
@@ -21,7 +21,11 @@ def now() -> datetime:
 def sessions(first: date, last: date) -> Days:
     """The trading days between two dates, both included."""
     days = np.arange(np.datetime64(first), np.datetime64(last) + 1)
-    return days[np.is_busday(days, busdaycal=_calendar())]
+    return days[are_sessions(days)]
+
+
+def are_sessions(days: Days) -> Mask:
+    return np.is_busday(days, busdaycal=_calendar())
 
 
 def is_session(day: date) -> bool:

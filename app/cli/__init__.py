@@ -51,6 +51,10 @@ class Commands(click.Group):
 @click.version_option(package_name="marketdim")
 def main() -> None:
     """How many independent directions the market moved in, for every trading day."""
+    start_logging()
+
+
+def start_logging() -> None:
     logging.basicConfig(stream=sys.stderr, format="%(message)s", level=logging.WARNING, force=True)
     for package in ("app", "workers"):
         logging.getLogger(package).setLevel(logging.INFO)

@@ -34,6 +34,9 @@ class Database:
         """The SQLite file; None for PostgreSQL."""
         return locks.sqlite_file(self.engine)
 
+    def close(self) -> None:
+        self.engine.dispose()
+
     def read(self) -> AbstractContextManager[sa.Connection]:
         """A transaction that sees one consistent state."""
         return self._transaction(writes=False)

@@ -1,15 +1,16 @@
 """What is known about each stock of a universe."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, Literal
+from typing import Literal
 
 import sqlalchemy as sa
 
 from app.storage.schema import stocks
 from app.storage.universes import Universe
 
+# absent: a 404. empty: no rows, or none lately. failed: a 429, a 5xx, a timeout or a broken answer.
 Answer = Literal["priced", "absent", "empty", "failed"]
 
 
@@ -40,14 +41,14 @@ def add_stocks(connection: sa.Connection, universe: Universe, tickers: Iterable[
     return load_stocks(connection, universe)
 
 
-def change_stocks(connection: sa.Connection, universe: Universe, changes: Mapping[str, Mapping[str, Any]]) -> None:
-    """`changes` gives the same columns for each ticker."""
-    if changes:
-        which = stocks.c.universe_id == universe.id, stocks.c.ticker == sa.bindparam("which")
-        connection.execute(stocks.update().where(*which), [{"which": key, **row} for key, row in changes.items()])
+def change_stocks(connection: sa.Connection, universe: Universe, changed: Sequence[Stock]) -> None:
+    if changed:
+        which = stocks.c.universe_id == universe.id, stocks.c.position == sa.bindparam("which")
+        rows = [{"which": stock.position, **vars(stock)} for stock in changed]
+        connection.execute(stocks.update().where(*which), rows)
 
 
 def set_sectors(connection: sa.Connection, universe: Universe, sectors: Mapping[str, str]) -> None:
     known = add_stocks(connection, universe, sectors)
-    changed = {ticker: {"sector": sector} for ticker, sector in sectors.items() if known[ticker].sector != sector}
+    changed = [replace(known[ticker], sector=name) for ticker, name in sectors.items() if known[ticker].sector != name]
     change_stocks(connection, universe, changed)

@@ -1,0 +1,102 @@
+"""The commands that read what is stored."""
+
+import logging
+import sys
+from datetime import date
+from pathlib import Path
+
+import click
+
+from app.cli import options
+from models.errors import MarketdimError
+from models.registry import nightly_series, parse_series
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@options.universe_option
+@options.series_option
+@options.start_option
+@options.end_option
+@options.output_option
+def export(universe: str, series: str | None, start: date | None, end: date | None, output: Path | None) -> None:
+    """Write stored series as a table.
+
+    --series also takes percentile, z_score, change_1d, change_5d, change_20d and regime.
+    """
+    from app.history import load_history
+    from app.settings import load_settings
+    from app.storage.database import open_database
+    from app.storage.universes import get_universe
+    from app.tables import check_output, write_table
+    from models.context import COLUMNS
+
+    names = nightly_series() if series is None else parse_series(series, also=COLUMNS)
+    if on_request := [name for name in names if name not in (*nightly_series(), *COLUMNS)]:
+        raise MarketdimError(
+            f"{on_request[0]} is not stored. `marketdim rolling` and `estimate` compute it on request."
+        )
+    check_output(output)
+    with open_database(load_settings()).read() as connection:
+        history = load_history(connection, get_universe(connection, universe))
+    if not history.dates:
+        raise MarketdimError(f"{universe} has no values yet. `marketdim status` says why.")
+    table = history.table(names, start, end)
+    if not table["date"]:
+        asked = f"from {start or 'the start'} to {end or 'the end'}"
+        raise MarketdimError(f"{universe} has no date {asked}; it runs from {history.dates[0]} to {history.dates[-1]}.")
+    write_table(table, output)
+
+
+@click.command()
+@click.option("--universe", help="Only this universe.  [default: all]")
+def status(universe: str | None) -> None:
+    """Show how fresh each universe is, and its last runs.
+
+    Exits with 1 if a universe is stale.
+    """
+    from app.settings import load_settings
+    from app.status import describe_universes
+    from app.storage.database import open_database
+
+    settings = load_settings()
+    with open_database(settings).read() as connection:
+        text, stale = describe_universes(connection, universe, settings.update_at)
+    click.echo(text)
+    sys.exit(stale)
+
+
+@click.command()
+@click.argument("day", metavar="DATE", type=options.Day())
+@options.universe_option
+def verify(day: date, universe: str) -> None:
+    """Recompute a stored date and compare.
+
+    Exits with 1 if a value differs.
+    """
+    from app.settings import load_settings
+    from app.storage.database import open_database
+    from app.update import verify
+
+    settings = load_settings()
+    comparisons = verify.verify(open_database(settings), universe, day, settings.compute)
+    click.echo(f"{'':24}{'stored':>12}{'recomputed':>12}")
+    for each in comparisons:
+        stored, recomputed = ("null" if value is None else value for value in (each.stored, each.recomputed))
+        click.echo(f"{each.name:24}{stored:>12}{recomputed:>12}{'' if each.agrees else '  DIFFERS'}")
+    if differing := sum(not each.agrees for each in comparisons):
+        raise MarketdimError(f"{differing} of {len(comparisons)} values differ for {universe} on {day}.")
+    log.info("All values agree for %s on %s.", universe, day)
+
+
+@click.command()
+@click.argument("file", type=options.OUTPUT)
+def backup(file: Path) -> None:
+    """Copy the SQLite database, even while it is in use."""
+    from app.settings import load_settings
+    from app.storage.backup import back_up
+    from app.storage.database import open_database
+
+    back_up(open_database(load_settings()), file)
+    log.info("Saved %s.", file)

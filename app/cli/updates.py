@@ -1,0 +1,58 @@
+"""The commands that start a run."""
+
+import sys
+from datetime import date
+from pathlib import Path
+
+import click
+
+from app.cli import options
+from app.files.options import ReadOptions
+from models.method import Method
+
+
+@click.command()
+@click.option("--universe", help="Only this universe.  [default: all]")
+@options.start_option
+@options.end_option
+@click.option("--full", is_flag=True, help="Download the whole history again.")
+def update(universe: str | None, start: date | None, end: date | None, full: bool) -> None:
+    """Fetch and compute whatever is missing or out of date.
+
+    Exits with 1 if something is still missing afterwards.
+    """
+    from app.settings import load_settings
+    from app.update import run
+    from app.update.scope import Scope
+
+    sys.exit(not run.update(load_settings(), Scope(universe, start, end, full)))
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, required=True, type=options.INPUT, metavar="PATH...")
+@click.option("--universe", required=True, help="The universe to create or add to.")
+@click.option("--members", type=options.INPUT, help="ticker,start_date,end_date, or a list of tickers.")
+@click.option("--follow", is_flag=True, help="Read these files again at every update.")
+@options.price_reading
+@options.window_method
+def import_(
+    paths: tuple[Path, ...], universe: str, members: Path | None, follow: bool, reading: ReadOptions, method: Method
+) -> None:
+    """Store your own price files, then compute."""
+    from contextlib import closing
+
+    from app.settings import load_settings
+    from app.storage.database import open_database
+    from app.update import run
+    from app.update.scope import Scope
+
+    settings, given = load_settings(), click.get_current_context().params
+    parameters = {name: given[name] for name in vars(method) if given[name] is not None}
+
+    def store() -> None:
+        from app.update.from_files import Files, import_files
+
+        with closing(open_database(settings)) as database:
+            import_files(database, universe, Files(paths, members, reading), parameters, follow)
+
+    sys.exit(not run.update(settings, Scope(universe, fetch=False), prepare=store))

@@ -1,0 +1,44 @@
+"""A made-up market with planted crises, for the demo."""
+
+from datetime import date
+
+import numpy as np
+
+from app import calendar
+from models.arrays import Floats
+from models.panel import Panel
+
+FIRST_DAY = date(2017, 1, 3)
+SECTORS = (
+    *("Energy", "Materials", "Industrials", "Consumer Discretionary", "Consumer Staples", "Health Care"),
+    *("Financials", "Information Technology", "Communication Services", "Utilities", "Real Estate"),
+)
+# (trading days after FIRST_DAY, severity); the pattern repeats
+CRISES = ((470, 2.2), (800, 4.0), (1370, 1.8), (2070, 3.0))
+CYCLE = 2400
+
+
+def sectors(stocks: int = 500) -> dict[str, str]:
+    return {f"SIM{number:03}": SECTORS[number % len(SECTORS)] for number in range(stocks)}
+
+
+def simulated_market(last_day: date, stocks: int = 500) -> Panel:
+    days = calendar.sessions(FIRST_DAY, last_day)
+    return Panel.of_returns(days, list(sectors(stocks)), simulated_returns(len(days), stocks))
+
+
+def simulated_returns(days: int, stocks: int, seed: int = 0) -> Floats:
+    """(days, stocks) Log returns from a market factor, sectors and noise. More days never change the earlier ones."""
+    traits, factors, noise = np.random.default_rng(seed).spawn(3)
+    beta, own_risk = traits.normal(1, 0.25, stocks), traits.lognormal(np.log(0.011), 0.3, stocks)
+    shocks = factors.standard_t(8, (days, 1 + len(SECTORS)))
+    stress = _stress(days)[:, None]
+    market = 0.0003 + 0.0065 * (1 + stress) * shocks[:, :1] * beta
+    sector = 0.005 * (1 + 0.4 * stress) * shocks[:, 1 + np.arange(stocks) % len(SECTORS)]
+    return market + sector + (1 + 0.15 * stress) * own_risk * noise.standard_normal((days, stocks), dtype=np.float32)
+
+
+def _stress(days: int) -> Floats:
+    """Each crisis comes at once and fades over some weeks."""
+    day = np.arange(days) % CYCLE
+    return sum((np.where(day >= start, size * np.exp(-np.abs(day - start) / 30), 0) for start, size in CRISES), 0 * day)

@@ -1,0 +1,59 @@
+"""The long-lived processes: the server with its scheduler, the demo, and the scheduler alone."""
+
+import logging
+import signal
+import threading
+from contextlib import suppress
+
+from pydantic import SecretStr
+
+from app.scheduler import Scheduler
+from app.settings import Settings
+from app.storage.database import Database, open_database
+from app.storage.universes import BUILT_IN, add_universe, find_universe, remove_universe
+from models.method import Method
+
+log = logging.getLogger(__name__)
+
+DEMO = "demo"
+
+
+def serve(settings: Settings, host: str, port: int, scheduled: bool) -> None:
+    database = open_database(settings)
+    _serve(settings, database, BUILT_IN, host, port, Scheduler(settings, database) if scheduled else None)
+
+
+def demo(settings: Settings, port: int) -> None:
+    url = f"sqlite:///{settings.home / 'demo.db'}"
+    settings = settings.model_copy(update={"database_url": SecretStr(url)})
+    database = open_database(settings)
+    with database.write() as connection:
+        if built_in := find_universe(connection, BUILT_IN):
+            remove_universe(connection, built_in)
+        if not find_universe(connection, DEMO):
+            add_universe(connection, DEMO, "simulated", Method(), from_prices=False)
+    log.info("This market is simulated. It is kept in %s.", database.path)
+    _serve(settings, database, DEMO, "127.0.0.1", port, Scheduler(settings, database, {"MARKETDIM_DATABASE_URL": url}))
+
+
+def schedule(settings: Settings) -> None:
+    scheduler, stopped = Scheduler(settings, open_database(settings)), threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stopped.set())
+    scheduler.start()
+    log.info("Updating now, and then at %s in New York.", settings.update_at.strftime("%H:%M"))
+    with suppress(KeyboardInterrupt):
+        stopped.wait()
+    scheduler.stop()
+
+
+def _serve(
+    settings: Settings, database: Database, universe: str, host: str, port: int, scheduler: Scheduler | None
+) -> None:
+    from app.api import create_app, server  # the scheduler alone does without FastAPI
+
+    try:
+        app = create_app(settings, database, universe)
+        server.serve(app, settings, host, port, on_started=scheduler.start if scheduler else lambda: None)
+    finally:
+        if scheduler:
+            scheduler.stop()

@@ -1,0 +1,54 @@
+"""The text of `marketdim status`."""
+
+from collections.abc import Iterator
+from datetime import time
+
+import sqlalchemy as sa
+
+from app import calendar
+from app.freshness import Freshness, freshness
+from app.storage.days import days_without_window
+from app.storage.publications import newest_value
+from app.storage.runs import Run, load_failures, recent_runs
+from app.storage.universes import Universe, all_universes, get_universe
+from app.update.report import some_of
+
+
+def describe_universes(connection: sa.Connection, name: str | None, update_at: time) -> tuple[str, bool]:
+    """The text, and whether any of them is stale."""
+    universes = all_universes(connection) if name is None else [get_universe(connection, name)]
+    states = [(universe, freshness(connection, universe, update_at)) for universe in universes]
+    # Whoever only imports files has never asked for the built-in universe, and it is not late for them.
+    in_use = [(universe, state) for universe, state in states if state.last_run or not universe.has_public_members]
+    states = in_use or states
+    text = "\n\n".join("\n  ".join(_lines(connection, universe, state)) for universe, state in states)
+    return text or "There is no universe.", any(state.stale for _, state in states)
+
+
+def _lines(connection: sa.Connection, universe: Universe, state: Freshness) -> Iterator[str]:
+    yield f"{universe.name}: {'stale' if state.stale else 'up to date' if universe.is_live else 'not updated nightly'}"
+    if state.reason:
+        yield state.reason
+    if newest := newest_value(connection, universe):
+        yield f"Dimension {newest.dimension} on {newest.date}, from {newest.used} of {newest.members} members."
+    if universe.has_public_members and state.last_run:
+        if checked := universe.members_checked_at:
+            yield f"The list of members is {(calendar.now() - checked).days} days old, from {checked:%Y-%m-%d}."
+        else:
+            yield "The list of current members has never been fetched; the packaged history is in use."
+    open_days = days_without_window(connection, universe)
+    if unknown := [day.date for day in open_days if day.state == "unknown"]:
+        yield f"{len(unknown)} dates wait for prices, from {unknown[0]} to {unknown[-1]}."
+    if universe.source == "yahoo" and (holes := [day.date for day in open_days if day.state == "hole"]):
+        yield f"Holes in the feed: {some_of(holes)}."
+    for failure in load_failures(connection, universe, 5):
+        yield f"Failed: {failure.estimator} on {failure.date}: {failure.error}"
+    yield from map(_run_line, recent_runs(connection, universe, 3))
+
+
+def _run_line(run: Run) -> str:
+    if run.state == "running":
+        outcome = f"{run.activity or 'starting'} ({run.done} of {run.total})"
+    else:
+        outcome = f"{run.published} published, {run.revised} revised"
+    return f"Run of {run.started_at:%Y-%m-%d %H:%M} UTC, {run.state}: {outcome}. {run.message or ''}".rstrip()

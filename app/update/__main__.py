@@ -1,0 +1,29 @@
+"""A scheduled run, in a process of its own so that the server stays small. It exits with 0 if nothing is missing."""
+
+import logging
+import os
+import sys
+import threading
+
+from app.cli import start_logging
+from app.settings import load_settings
+from app.update.run import update
+from app.update.scope import Scope
+from models.errors import MarketdimError
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)  # returns when the scheduler closes the pipe, or dies
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    start_logging()
+    if hasattr(os, "nice"):
+        os.nice(10)  # requests come before the backfill
+    try:
+        sys.exit(not update(load_settings(), Scope(recheck=False)))
+    except (MarketdimError, OSError) as error:
+        logging.error("The update failed: %s", error)
+        sys.exit(1)

@@ -1,0 +1,86 @@
+"""Working out, after inputs have changed, where each date stands."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import sqlalchemy as sa
+
+from app import calendar
+from app.storage.days import Day, State, forget_days, load_days, save_days
+from app.storage.publications import load_workings, publish
+from app.storage.stocks import load_stocks
+from app.storage.timeline import load_timeline
+from app.storage.universes import Universe, change_universe, load_spells
+from app.update.revisions import withdrawal
+from models.membership import Spell, member_mask
+from models.windows import Windows
+
+HOLE = "too many members lack a price for that day, or repeat their last"
+
+Standing = tuple[State, str | None, str | None]  # with its reason, and the digest of its inputs
+
+
+def review(connection: sa.Connection, universe: Universe) -> None:
+    """Bring `days` in line with the stored returns and members, from `universe.review_from` on."""
+    if (since := universe.review_from) is None:
+        return
+    standings = _standings(connection, universe, since)
+    stored = {day.date: day for day in load_days(connection, universe, since)}
+    now, changed = calendar.now(), []
+    for when, (state, reason, inputs) in standings.items():
+        old = stored.get(when) or Day(when, state, None, now, None)
+        new = replace(old, state=state, reason=reason, inputs=inputs)
+        if state != old.state:
+            new = replace(new, state_since=now)
+        if state == "hole":
+            new = replace(new, computed_inputs=None, computed_versions="")
+        if new != stored.get(when):
+            changed.append(new)
+    gone = sorted(stored.keys() - standings.keys())
+    for when in gone + [day.date for day in changed if day.state == "hole"]:
+        if when in stored and stored[when].computed_inputs:
+            reason = "too few earlier days are left for a window" if when in gone else HOLE
+            publish(connection, universe, [withdrawal(*load_workings(connection, universe, when, when)[when], reason)])
+    forget_days(connection, universe, gone)
+    save_days(connection, universe, changed)
+    change_universe(connection, universe, review_from=None)
+
+
+def _standings(connection: sa.Connection, universe: Universe, since: date) -> dict[date, Standing]:
+    timeline = load_timeline(connection, universe, since)
+    first = max(since, universe.first_day or since)
+    windows = timeline.windows.select(timeline.windows.days >= np.datetime64(first))
+    standings: dict[date, Standing] = {day: ("hole", HOLE, None) for day in timeline.holes.tolist() if day >= since}
+    for day, inputs in zip(windows.days.tolist(), _digests(windows), strict=True):
+        standings[day] = "window", None, inputs
+    if universe.source == "yahoo" and universe.last_day:
+        for day, reason in _unknown_days(connection, universe, first, universe.last_day):
+            standings[day] = "unknown", reason, None
+    return standings
+
+
+def _digests(windows: Windows) -> Iterator[str]:
+    """Of all that a date's values depend on. The two parts tell a change of members from a change of prices."""
+    tickers, members = np.array(windows.tickers, dtype=object), ""
+    for index, mask in enumerate(windows.members):
+        if not index or (mask != windows.members[index - 1]).any():
+            members = hashlib.sha256("\0".join(tickers[mask]).encode()).hexdigest()[:16]
+        yield f"{members}:{hashlib.sha256(windows.raw(index).data).hexdigest()[:16]}"
+
+
+def _unknown_days(connection: sa.Connection, universe: Universe, first: date, last: date) -> Iterator[tuple[date, str]]:
+    """The days for which Yahoo has yet to answer about over a tenth of the members."""
+    days, spells = calendar.sessions(first, last), load_spells(connection, universe) or []
+    tickers = {spell.ticker for spell in spells}
+    answered = [
+        Spell(ticker, calendar.session_after(start, universe.method.window), calendar.session_after(end))
+        for ticker, stock in load_stocks(connection, universe).items()
+        if ticker in tickers and (start := stock.known_from) and (end := stock.known_through)
+    ]
+    members = member_mask(spells, days, sorted(tickers))
+    unknown, total = (members & ~member_mask(answered, days, sorted(tickers))).sum(axis=1), members.sum(axis=1)
+    for index in np.flatnonzero(unknown * 10 > total):
+        yield days[index].item(), f"the prices of {unknown[index]} of {total[index]} members have yet to be fetched"

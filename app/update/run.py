@@ -1,0 +1,119 @@
+"""One run does the backfill, the nightly update and the recovery from a crash."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+
+from app import calendar
+from app.alerts.delivery import deliver_alerts
+from app.alerts.triggers import raise_alerts
+from app.settings import Settings
+from app.storage.database import Database, DatabaseError, DisconnectedError, open_database
+from app.storage.days import load_days
+from app.storage.publications import newest_value
+from app.storage.universes import Universe, all_universes, get_universe
+from app.update.compute import compute
+from app.update.outlook import forecast
+from app.update.report import Report
+from app.update.review import review
+from app.update.scope import Scope
+from models.errors import MarketdimError
+from workers.runner import Runner
+
+log = logging.getLogger(__name__)
+
+RECONNECT_SECONDS = 120
+
+
+def update(settings: Settings, scope: Scope, prepare: Callable[[], None] = lambda: None) -> bool:
+    """Whether all that was asked for is now stored. `prepare` runs first, while a worker starts."""
+    reports: list[Report] = []
+    with Runner(settings.compute, on_wait=lambda reason: reports[-1].wait(reason)) as runner:
+        runner.warm_up()
+        prepare()
+        give_up_at = None
+        while True:
+            try:
+                with closing(open_database(settings)) as database:
+                    with database.exclusive() as locked:
+                        give_up_at = None
+                        reports.clear()
+                        for universe in _chosen(locked, scope):
+                            reports.append(Report(locked, universe))
+                            _run(settings, locked, universe, scope, runner, reports[-1])
+                    deliver_alerts(settings, database)
+                return all(report.state == "succeeded" for report in reports)
+            except DisconnectedError as error:  # the lock went with the connection, so the run starts again
+                if give_up_at is None:
+                    give_up_at = time.monotonic() + RECONNECT_SECONDS
+                    log.warning("%s Trying again for up to %d seconds.", error, RECONNECT_SECONDS)
+                if time.monotonic() > give_up_at:
+                    raise
+                time.sleep(1)
+
+
+def _chosen(database: Database, scope: Scope) -> list[Universe]:
+    with database.read() as connection:
+        if scope.universe is not None:
+            return [get_universe(connection, scope.universe)]
+        # Files first: they take seconds, and should not wait for a download.
+        return sorted(all_universes(connection), key=lambda universe: universe.source == "yahoo")
+
+
+def _run(
+    settings: Settings, database: Database, universe: Universe, scope: Scope, runner: Runner, report: Report
+) -> None:
+    try:
+        if scope.fetch:
+            _fetch(settings, database, universe, scope, report)
+        with database.write() as connection:
+            universe = get_universe(connection, universe.name)
+            review(connection, universe)
+        compute(database, universe, scope, runner, report)
+        with database.write() as connection:
+            forecast(connection, universe)
+        _sum_up(database, universe, scope, report)
+        report.finish("incomplete" if report.has_trouble else "succeeded")
+    except Exception as error:
+        with suppress(DatabaseError):
+            report.finish("failed", str(error) if isinstance(error, MarketdimError) else type(error).__name__)
+        raise
+    with database.write() as connection:
+        raise_alerts(connection, settings, universe)
+
+
+def _fetch(settings: Settings, database: Database, universe: Universe, scope: Scope, report: Report) -> None:
+    """Each source is imported on use: yfinance and pandas take longer to load than a night takes to compute."""
+    try:
+        if universe.source == "yahoo":
+            from app.update import from_yahoo
+
+            from_yahoo.fetch(settings, database, universe, scope, report)
+        elif universe.source == "simulated":
+            from app.update import from_simulation
+
+            from_simulation.extend(database, universe)
+        elif universe.follow:
+            from app.update import from_files
+
+            from_files.follow(database, universe, report)
+    except DatabaseError:
+        raise
+    except (MarketdimError, OSError) as error:  # what is stored already can still be computed
+        report.trouble(str(error))
+
+
+def _sum_up(database: Database, universe: Universe, scope: Scope, report: Report) -> None:
+    with database.read() as connection:
+        newest = newest_value(connection, universe)
+        due = calendar.last_finished_session(calendar.now())
+        is_due = universe.is_live and scope.fetch and (scope.end or due) >= due
+        standing = load_days(connection, universe, due, due) if is_due else []
+    if is_due and not report.has_trouble and (newest is None or newest.date < due):
+        if not standing and universe.follow:
+            report.trouble(f"The followed files do not hold {due} yet.")
+        elif standing and standing[0].reason:
+            report.trouble(f"{due} has no value yet: {standing[0].reason}.")
+    latest = f"The newest is {newest.dimension}, for {newest.date}." if newest else "There is no value yet."
+    log.info("%s: %d dates published, %d revised. %s", universe.name, report.published, report.revised, latest)

@@ -1,0 +1,64 @@
+"""Which prices to ask Yahoo for."""
+
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, timedelta
+
+from app import calendar
+from app.feeds.yahoo import Request
+from app.storage.stocks import Stock
+from app.update.scope import Scope
+from models.membership import Spell
+
+RECHECKED_DAYS = 10
+SPARE_DAYS = 30  # fetched before a stock's first window, in case holes make it reach further back
+OVERLAP = timedelta(days=10)  # so that a download's first return has an earlier price in the same download
+WITNESSES = 5
+
+
+def needed_ranges(spells: Iterable[Spell], start: date, end: date, window: int) -> dict[str, Request]:
+    """For each stock, the days that its windows between two dates draw on."""
+    needed: dict[str, Request] = {}
+    first_row = calendar.session_before(start, window)  # those days' members decide which of them are holes
+    for ticker, joined, left in spells:
+        if (joined or date.min) > end or (left or date.max) <= first_row:
+            continue
+        first = calendar.session_before(max(joined or start, start), window + SPARE_DAYS)
+        last = calendar.session_before(left) if left and left <= end else end
+        other = needed.get(ticker, Request(ticker, first, last))
+        needed[ticker] = Request(ticker, min(first, other.start), max(last, other.end))
+    return needed
+
+
+def requests(
+    needed: Mapping[str, Request],
+    stocks: Mapping[str, Stock],
+    current: set[str],
+    holes: Sequence[date],
+    scope: Scope,
+) -> list[Request]:
+    """What is missing, the open holes and the last ten days, in the order in which to ask."""
+    end = max((need.end for need in needed.values()), default=calendar.FIRST_DAY)
+    recent = calendar.session_before(end, RECHECKED_DAYS - 1)
+    wanted = []
+    for ticker, need in needed.items():
+        stock = stocks[ticker]
+        doubted = scope.full or stock.answer == "empty" or (stock.answer == "absent" and ticker in current)
+        if not stock.known_from or not stock.known_through:
+            wanted.append(need)
+        elif doubted or need.start < stock.known_from:  # what is known stays one unbroken range
+            wanted.append(Request(ticker, min(need.start, stock.known_through), max(need.end, stock.known_from)))
+        else:
+            again = [hole for hole in holes if need.start <= hole <= need.end and stock.answer != "absent"]
+            if stock.known_through < need.end:
+                again += [stock.known_through, recent]
+            elif scope.recheck and recent <= need.end:
+                again.append(recent)
+            if again:
+                wanted.append(Request(ticker, min(again) - OVERLAP, need.end))
+    # Mixed, and with last time's failures last, so that neighbours that always fail cannot end every download.
+    wanted.sort(key=lambda each: (stocks[each.ticker].answer == "failed", zlib.crc32(each.ticker.encode())))
+    # A few stocks that Yahoo is known to have tell an outage from the 404s of delisted ones.
+    unasked = (needed.keys() & current) - {each.ticker for each in wanted}
+    witnesses = [Request(ticker, recent - OVERLAP, end) for ticker in sorted(unasked)[:WITNESSES]]
+    return witnesses + wanted if wanted else []
