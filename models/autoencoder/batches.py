@@ -1,6 +1,6 @@
 """Cutting a stack into the batches that suit its device."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -22,15 +22,17 @@ def batch_size(window_bytes: int, device: torch.device) -> int:
     return max(int(FREE_MEMORY_SHARE * (free + cached)) // window_bytes, 1)
 
 
-def in_batches(train: Callable[[Tensor], Tensor], windows: Floats, size: int, device: torch.device) -> Floats:
+def in_batches(
+    train: Callable[[Tensor], Tensor], windows: Sequence[Floats], size: int, device: torch.device
+) -> list[Floats]:
     """`train` on `size` windows at a time, and on half as many whenever the device runs out of memory."""
     spectra: list[Floats] = []
     while len(spectra) < len(windows):
-        batch = windows[len(spectra) : len(spectra) + size]
+        batch = np.stack(windows[len(spectra) : len(spectra) + size])
         try:
             spectra.extend(train(torch.from_numpy(batch).to(device)).cpu().numpy())
         except torch.OutOfMemoryError:
             if len(batch) == 1:
                 raise MarketdimError(f"{device} has too little free memory to train on one window.") from None
             size = len(batch) // 2
-    return np.array(spectra)
+    return spectra

@@ -7,7 +7,7 @@ from models.autoencoder.objective import CODE_UNITS, loss, spectrum
 
 RATE, STEPS = 0.001, 300
 SPARSITY = 0.002
-PIXEL_SPARSITY = 0.17  # the paper gives no λ; this one was chosen to fit its Table III
+PIXEL_SPARSITY = 0.15  # the paper gives no λ; this one was chosen to fit its Table III
 SEED = 0
 
 
@@ -40,9 +40,12 @@ def fit(layers: nn.Sequential, optimizer: torch.optim.Optimizer, rows: Tensor, s
 
 def train(rows: Tensor, pixels: bool, sparsity: float | None = None, steps: int = STEPS) -> Tensor:
     """`rows` lie in 0 to 1 if they are `pixels`, and otherwise have a mean squared norm of 1."""
-    with torch.random.fork_rng(devices=[]):  # drawn on the CPU, so that every device starts alike
-        torch.default_generator.manual_seed(SEED)
-        layers = network(rows.shape[1], pixels)
+    layers = network(rows.shape[1], pixels)
+    generator = torch.Generator().manual_seed(SEED)  # on the CPU, so that every device starts alike
+    for layer in layers.modules():
+        if isinstance(layer, nn.Linear):
+            for values in layer.parameters():
+                nn.init.uniform_(values, -(layer.in_features**-0.5), layer.in_features**-0.5, generator)
     layers.to(rows.device)
     if sparsity is None:
         sparsity = PIXEL_SPARSITY if pixels else SPARSITY

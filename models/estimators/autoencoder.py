@@ -16,11 +16,14 @@ from models.rules import counted, uncounted
 from models.stack import Stack
 
 MAX_ROWS = 4096  # the loss and the spectrum are means over rows, so a taller table is sampled
-FAINTEST_AXIS = 1e-4  # of the largest singular value; training would amplify the rounding noise of fainter axes
+FAINTEST_AXIS = 0.01  # of the largest singular value; the penalty's jitter would lift fainter axes into the count
 
 
 def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    spectra = _published_spectra(stack, method) if method.is_paper else _fast_spectra(stack, method)
+    if method.is_paper:
+        spectra = [_published_spectrum(table, method, stack.device) for table in stack.tables]
+    else:
+        spectra = _fast_spectra(stack, method)
     return [
         counted("autoencoder", spectrum[None].astype(np.float64), method)[0]
         if np.isfinite(spectrum).all() and spectrum.any()
@@ -29,33 +32,32 @@ def estimate(stack: Stack, method: Method) -> list[Estimate]:
     ]
 
 
+def training_rows(scores: Floats) -> Floats:
+    """What the default preset trains on, from one table's principal scores (rows, axes)."""
+    lengths = np.linalg.norm(scores, axis=0)
+    return _unit_scale(_sample(scores[:, : np.count_nonzero(lengths >= FAINTEST_AXIS * lengths[0])]))
+
+
 def _fast_spectra(stack: Stack, method: Method) -> list[Floats]:
-    """Windows of equal rank train together, so that none is padded to fit another."""
+    """Only windows of one shape train together: padding one to fit another would change how its sums round."""
     device = torch.device(stack.device)
     sparsity = fast.SPARSITY if method.sparsity is None else method.sparsity
     train = partial(fast.train, sparsity=sparsity, steps=method.steps or fast.STEPS)
     by_shape: dict[tuple[int, ...], dict[int, Floats]] = defaultdict(dict)
-    for index, scores in enumerate(stack.scores):
-        lengths = np.linalg.norm(scores, axis=0)
-        rows = _unit_scale(_sample(scores[:, : np.count_nonzero(lengths >= FAINTEST_AXIS * lengths[0])]))
+    for index, rows in enumerate(map(training_rows, stack.scores)):
         by_shape[rows.shape][index] = rows
-    spectra = [np.zeros(min(axes, CODE_UNITS), dtype=np.float32) for axes in stack.axes]
+    spectra: list[Floats] = [np.zeros(min(axes, CODE_UNITS)) for axes in stack.axes]
     for shape, windows in by_shape.items():
         size = batch_size(fast.window_bytes(*shape), device)
-        trained = in_batches(train, np.stack(list(windows.values())), size, device)
-        for index, spectrum in zip(windows, trained, strict=True):
+        for index, spectrum in zip(windows, in_batches(train, list(windows.values()), size, device), strict=True):
             spectra[index][: len(spectrum)] = spectrum
-    return list(spectra)
+    return spectra
 
 
-def _published_spectra(stack: Stack, method: Method) -> list[Floats]:
-    spectra = []
-    for table in stack.tables:
-        pixels = bool(table.min() >= 0 and table.max() <= 1)
-        rows = _sample(table).astype(np.float32) if pixels else _unit_scale(_sample(table))
-        on_device = torch.tensor(rows, device=stack.device)
-        spectra.append(published.train(on_device, pixels, method.sparsity, method.steps or published.STEPS))
-    return [spectrum.cpu().numpy() for spectrum in spectra]
+def _published_spectrum(table: Floats, method: Method, device: str) -> Floats:
+    pixels = bool(table.min() >= 0 and table.max() <= 1)
+    rows = torch.tensor(_sample(table) if pixels else _unit_scale(_sample(table)), dtype=torch.float32, device=device)
+    return published.train(rows, pixels, method.sparsity, method.steps or published.STEPS).cpu().numpy()
 
 
 def _sample(table: Floats) -> Floats:
@@ -68,4 +70,4 @@ def _sample(table: Floats) -> Floats:
 
 def _unit_scale(table: Floats) -> Floats:
     """As float32, with a mean squared row norm of 1."""
-    return (table * (np.sqrt(len(table)) / np.linalg.norm(table))).astype(np.float32, order="C")
+    return (table * (np.sqrt(len(table)) / (np.linalg.norm(table) or 1))).astype(np.float32, order="C")

@@ -1,0 +1,77 @@
+"""Time per window on one core, screen and reduction included: python -m benchmarks.window_speed"""
+
+import time
+from collections.abc import Callable
+from statistics import median
+
+import numpy as np
+import pandas as pd
+import torch
+from threadpoolctl import threadpool_limits
+
+from benchmarks.data import data_file, real_windows
+from benchmarks.plain import full_network_spectrum, sklearn_spectrum
+from benchmarks.planted import planted
+from models.evaluate import evaluate
+from models.method import Method
+from models.screen import screen
+from models.windows import Windows
+
+WINDOWS, ROUNDS = 64, 7
+METHOD = Method()
+
+
+def simulated(stocks: int) -> Windows:
+    returns = planted(10, 1.0, days=METHOD.window + WINDOWS - 1, stocks=stocks).astype(np.float32)
+    ends = np.arange(METHOD.window - 1, len(returns))
+    tickers = tuple(f"S{stock:04}" for stock in range(stocks))
+    return Windows(
+        returns, tickers, METHOD.window, ends, ends.astype("datetime64[D]"), np.ones((WINDOWS, stocks), bool)
+    )
+
+
+def plain_autoencoder(windows: Windows) -> None:
+    torch.set_flush_denormal(True)  # the peer gets every advantage, our fast screen too
+    for index in range(len(windows)):
+        full_network_spectrum(screen(windows.raw(index), METHOD).table)
+    torch.set_flush_denormal(False)
+
+
+def plain_pca(windows: Windows) -> None:
+    returns = pd.DataFrame(windows.returns.astype(np.float64), columns=windows.tickers)
+    for end, members in zip(windows.ends + 1, windows.members, strict=True):
+        sklearn_spectrum(returns.iloc[end - windows.length : end].loc[:, members])
+
+
+def milliseconds(work: Callable[[Windows], object], windows: Windows) -> float:
+    start = time.process_time()
+    work(windows)
+    return 1000 * (time.process_time() - start) / len(windows)
+
+
+def compare(estimator: str, peer: Callable[[Windows], None], windows: Windows, peer_windows: int) -> list[float]:
+    """Our median time and the peer's, over interleaved rounds that follow one to warm up."""
+    few = windows.select(slice(peer_windows))
+    rounds = [
+        (milliseconds(lambda each: evaluate(each, METHOD, [estimator]), windows), milliseconds(peer, few))
+        for _ in range(ROUNDS + 1)
+    ]
+    return [median(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def main() -> None:
+    index = real_windows(data_file("sp500_clean.parquet"), data_file("members.csv")).select(slice(900, 900 + WINDOWS))
+    print("| Work | Ours, ms | Peer | Peer, ms | Times faster | Target |\n|---|---|---|---|---|---|")
+    for work, estimator, windows, peer, name, peer_windows, target in (
+        ("Autoencoder, S&P 500", "autoencoder", index, plain_autoencoder, "`torch.nn`", 8, 8),
+        ("Autoencoder, 3,000 simulated stocks", "autoencoder", simulated(3000), plain_autoencoder, "`torch.nn`", 3, 30),
+        ("PCA, S&P 500", "pca", index, plain_pca, "pandas and scikit-learn", WINDOWS, 6),
+    ):
+        ours, theirs = compare(estimator, peer, windows, peer_windows)
+        print(f"| {work} | {ours:.2f} | {name} | {theirs:.1f} | {theirs / ours:.1f} | {target} |")
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    with threadpool_limits(1):
+        main()
