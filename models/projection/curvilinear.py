@@ -13,7 +13,7 @@ from models.projection import pca
 from models.projection.points import Map, blockwise, centroids, distances, sample
 
 CENTROIDS = 500
-LINKS = 7  # from each point to its nearest others
+LINKS = 6  # from each point to its nearest others
 EPOCHS = 25
 FIRST_RATE, LAST_RATE = 0.5, 0.005
 _LINKING_POINTS = 5000
@@ -80,16 +80,21 @@ def _unfold(start: Floats, straight: Floats, curved: Floats, last_radius: float)
 
 
 def _place(points: Floats, anchors: Floats, layout: Floats, radius: float) -> Floats:
-    """Each point by itself against the frozen map: from its nearest anchor, to where its near anchors want it."""
+    """Each point by itself against the frozen map: from its nearest anchor, to where its near anchors want it.
+
+    Noise lifts a point off the anchors' surface. That height is taken out of its distances, or they would push it away.
+    """
     apart = distances(points, anchors)
     count = min(4 * layout.shape[1] + 4, len(anchors))
     near = np.argpartition(apart, count - 1, axis=1)[:, :count]
-    wanted, around = np.take_along_axis(apart, near, axis=1), layout[near]
-    placed = layout[apart.argmin(axis=1)]
+    squared, around = np.square(np.take_along_axis(apart, near, axis=1)), layout[near]
+    placed, nearest = layout[apart.argmin(axis=1)], squared.min(axis=1, keepdims=True)
     for _ in range(_PLACING_STEPS):
         offsets = placed[:, None] - around
         actual = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets)) + _TINY * radius
         weights = np.exp((actual.min(axis=1, keepdims=True) - actual) / radius)
-        pulls = weights * (wanted / actual - 1) / weights.sum(axis=1, keepdims=True)
+        weights /= weights.sum(axis=1, keepdims=True)
+        squared_height = np.clip((weights * (squared - np.square(actual))).sum(axis=1, keepdims=True), 0, nearest)
+        pulls = weights * (np.sqrt(squared - squared_height) / actual - 1)
         placed = placed + np.einsum("ij,ijk->ik", pulls, offsets)
     return placed

@@ -10,10 +10,11 @@ from models.errors import MarketdimError
 from models.estimators.correlation_dimension import correlation_dimension
 from models.method import Method
 from models.projection import curvilinear, pca, scaling
-from models.projection.points import Map
+from models.projection.points import Map, sample
 from models.projection.quality import Quality, quality
 
 MIN_ROWS = 3
+_RANKED_ROWS = 1000
 _ESTIMATE_ERROR = 0.1  # a plane reads 2.03 as easily as 1.97
 
 
@@ -38,7 +39,10 @@ def project(table: Floats, name: str, dimensions: int | None, method: Method) ->
     estimate = None
     if dimensions is None:
         estimate = _estimated_dimension(distinct, method)
-        dimensions = min(rounded_up(estimate), 2 if name == "kohonen" else columns, columns, len(distinct) - 1)
+        few = sample(distinct, _RANKED_ROWS)
+        dimensions = min(rounded_up(estimate), max(int(np.linalg.matrix_rank(few - few[0])), 1))
+        if name == "kohonen":
+            dimensions = min(dimensions, 2)
     placed = fit(points, name, dimensions, method)(distinct)
     coordinates = placed[copies] * (1 if name == "kohonen" else unit)
     return Projection(coordinates, estimate, quality(distinct, placed))
