@@ -44,9 +44,6 @@ def estimate(file: Path, series: str | None, plot: Path | None, method: Method, 
     stack = stack_of(read_points(file, reading).values, method)
     estimators = tqdm(estimators_for(names), unit="estimator", disable=None, leave=False, delay=1)
     estimates = {name: run_estimator(name, stack, method)[0] for name in estimators}
-    if series is None:
-        reason = "it assumes that rows are daily returns; if they are, ask for it with --series"
-        estimates["volatility"] = Estimate({"volatility": None}, reason=reason)
     concentration = distance_concentration(clouds(stack)[0])
     estimates[CONCENTRATION] = Estimate({CONCENTRATION: concentration}, reason="it needs 3 distinct points")
 
@@ -55,8 +52,20 @@ def estimate(file: Path, series: str | None, plot: Path | None, method: Method, 
     for name, value in values.items():
         if value is None:
             log.warning("%s is null: %s.", name, by_series[name].reason)
+        elif series is None and (doubt := _doubt(name, value, columns=stack.tables[0].shape[1])):
+            log.warning("%s is null: %s. Name it in --series to have it anyway.", name, doubt)
+            values[name] = None
     if plot:
         from app.plots.evidence import plot_evidence
 
         plot_evidence(stack, estimates, method, plot)
     click.echo(json.dumps({name: None if it is None else significant(it) for name, it in values.items()}, indent=2))
+
+
+def _doubt(name: str, value: float, columns: int) -> str | None:
+    """Why a value that its formula defines would mislead someone who did not ask for it."""
+    if name == "volatility":
+        return "it assumes that rows are daily returns"
+    if name.startswith("isomap") and value > columns:
+        return "the graph's detours raise it above the number of columns"
+    return None

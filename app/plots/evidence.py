@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from app.plots.figure import BLUE, GREEN, GREY, ORANGE, RED, chart, plain_log
 from models.arrays import Floats
@@ -46,7 +46,8 @@ def draw_spectrum(title: str, spectrum: Floats, counts: Mapping[str, float | Non
         plot.axvline((count or 0) + 0.5, color=colour, linestyle=style, label=f"{name.split('_')[-1]}: {count}")
     plot.set(title=title, xlabel="component", ylabel="share of the spectrum")
     plot.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-    plot.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    plot.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
+    plot.set_ylim(top=max(1.05 * shares[0], 1.45 * shares[len(shares) // 2]))  # room for the legend
     plot.legend(loc="upper right", frameon=True, edgecolor="none")
 
 

@@ -26,6 +26,8 @@ _STYLE: dict[Any, Any] = {
     "axes.titlesize": 10,
     "axes.titleweight": "bold",
     "date.converter": "concise",
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.07,
     "font.size": 9,
     "grid.color": "#eceef1",
     "legend.frameon": False,

@@ -1,4 +1,4 @@
-"""Box counting: the slope of log(occupied boxes) on log(boxes a side). As in Verleysen et al. (2002)."""
+"""Box counting: the slope of log(occupied boxes) on log(boxes a side). As in Verleysen (2002)."""
 
 from itertools import count
 
@@ -11,6 +11,7 @@ from models.results import Estimate
 from models.stack import Stack
 
 MIN_SCALES = 3
+_FLAT = 0.1
 _FINEST = 2**40  # distinct points may still share a box at every scale that floating point resolves
 
 
@@ -23,7 +24,10 @@ def _estimate(table: Floats) -> Estimate:
     if len(sides) < MIN_SCALES:
         reason = f"too few points for their dimension: it needs {MIN_SCALES} scales with 5 points to a box"
         return Estimate({"box_counting": None}, reason=reason)
-    return Estimate({"box_counting": float(np.polyfit(np.log(sides), np.log(occupied), 1)[0])})
+    slope = float(np.polyfit(np.log(sides), np.log(occupied), 1)[0])
+    if slope < _FLAT:
+        return Estimate({"box_counting": None}, reason="the points form a few tight clusters at every scale counted")
+    return Estimate({"box_counting": slope})
 
 
 def curve(table: Floats) -> tuple[Ints, Ints]:

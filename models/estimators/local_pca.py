@@ -1,4 +1,4 @@
-"""Local PCA: the mean `variance` count of each point's centred neighbours. Fukunaga and Olsen (1971)."""
+"""Local PCA: the mean `variance` count of each point's centred neighbours. As in Verleysen (2002)."""
 
 import numpy as np
 

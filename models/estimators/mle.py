@@ -1,7 +1,4 @@
-"""Maximum likelihood: 1 / mean of ln(r_k / r_j), over all points and j < k.
-
-Levina and Bickel (2004), with the harmonic mean of MacKay and Ghahramani (2005).
-"""
+"""Maximum likelihood: 1 / mean of ln(r_k / r_j), over all points and j < k. Levina and Bickel (2005)."""
 
 import numpy as np
 

@@ -1,0 +1,1 @@
+"""The tables and figures of docs/methods.md. Each section is a function that returns Markdown."""
