@@ -68,7 +68,7 @@ class ClusterWorkers:
                 self.close()
                 self._obstacle = self._link.unreachable(error)
             self._next_look = monotonic() + LOOK_SECONDS
-        return self._obstacle
+        return self._obstacle and f"waiting, because {self._obstacle}"
 
     def close(self) -> None:
         """The scheduler forgets the jobs of a client that has gone."""
