@@ -1,6 +1,7 @@
 """The screen, PCA and the autoencoder against outside answers: python -m benchmarks.window_accuracy"""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ from benchmarks.planted import planted
 from models.evaluate import evaluate, run_estimator
 from models.method import Method
 from models.rules import counted, variance_count
-from models.screen import screen
+from models.screen import OUTLIER, screen
+from models.splits import false_returns
 from models.stack import Stack
 from models.windows import Windows
 
@@ -84,12 +86,28 @@ def false_moves(windows: Windows, trials: int = 2000) -> Iterator[Row]:
         yield f"A {fault} among 10 stocks", f"`pca_variance` within 1 in {harmless:,} of {trials:,} trials", "within 1"
 
 
+def real_moves(windows: Windows) -> Iterator[Row]:
+    """What the screen costs on clean prices."""
+    raw = windows.raw(windows.days.searchsorted(np.datetime64("2008-09-15")))
+    screened = screen(raw, Method())
+    outliers = raw[:, screened.verdicts == OUTLIER]
+    whole = np.hstack([screened.table, np.nan_to_num(outliers - np.nanmean(outliers, axis=0))])
+    without, within = variance_count(Stack([screened.table, whole], [500, 500]).singular_values, 0.9)
+    yield "`pca_variance` on 2008-09-15", f"{without}; with its {outliers.shape[1]} outliers kept, {within}", ""
+    doubted = {
+        (windows.tickers[np.flatnonzero(windows.members[index])[stock]], windows.ends[index] + row)
+        for index in range(len(windows))
+        for row, stock in np.argwhere(false_returns(windows.raw(index)))
+    }
+    yield "Clean returns that a small portfolio takes for false", ", ".join(sorted(each for each, _ in doubted)), ""
+
+
 def main() -> None:
     windows = real_windows(data_file("sp500_clean.parquet"), data_file("members.csv"))
     print("| Check | Result | Target |\n|---|---|---|")
-    for rows in (clean_panel(windows), dirty_panel(), planted_factors(), full_network(windows), false_moves(windows)):
-        for row in rows:
-            print(f"| {' | '.join(row)} |")
+    checks = clean_panel(windows), dirty_panel(), planted_factors(), full_network(windows)
+    for row in chain(*checks, false_moves(windows), real_moves(windows)):
+        print(f"| {' | '.join(row)} |")
 
 
 if __name__ == "__main__":

@@ -60,6 +60,20 @@ def test_a_move_at_no_split_ratio_is_real(factor):
     assert flagged((59, factor)) == []
 
 
+def test_a_bad_quote_of_any_size_is_false_once_it_is_undone():
+    assert flagged((20, 0.4), (22, 2.5)) == [20, 22]
+    assert flagged((20, 0.4), (40, 2.5)) == []
+
+
+def test_a_ticker_that_mixes_two_securities_keeps_no_jump():
+    moves = [(day, 0.4 if day % 8 else 2.5) for day in range(0, 36, 4)] + [(59, 0.4)]
+    assert flagged(*moves) == [day for day, _ in moves]
+
+
+def test_a_day_in_cents_does_not_hide_a_collapse():
+    assert flagged((20, 100), (21, 1 / 100), (59, 0.4)) == [20, 21]
+
+
 def test_one_real_jump_vouches_for_another():
     assert flagged((50, 0.4), (59, 1 / 2)) == []
 
