@@ -1,5 +1,7 @@
 """Days on which the feed, or the market, was not there."""
 
+from datetime import date
+
 import numpy as np
 
 from models.arrays import Days, Floats, Mask
@@ -31,6 +33,15 @@ def find_holes(panel: Panel, members: Mask | None) -> Mask:
         # However many assets trade every day, a day on which the others are shut is no trading day.
         holes |= _many_lack(expected & ~seen_within(priced & weekends[:, None], WEEKEND_MEMORY), priced)
     return holes
+
+
+def first_gaps(panel: Panel) -> dict[str, date]:
+    """For each stock that has one, the first day that it lacks between two prices, or repeats on a frozen day."""
+    priced = panel.priced
+    between = np.logical_or.accumulate(priced) & np.logical_or.accumulate(priced[::-1])[::-1]
+    gaps = (between & ~priced) | ((panel.moves == 0) & mostly_repeated(panel.moves, priced)[:, None])
+    stocks = np.flatnonzero(gaps.any(axis=0))
+    return {panel.tickers[stock]: panel.days[gaps[:, stock].argmax()].item() for stock in stocks}
 
 
 def mostly_repeated(moves: Floats, among: Mask) -> Mask:

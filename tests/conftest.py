@@ -7,6 +7,9 @@ from hypothesis import settings as hypothesis_settings
 from app.settings import load_settings
 from app.storage.database import open_database
 from models.registry import ESTIMATORS
+from tests.fake_yahoo import FakeYahoo
+from tests.feed import Feed
+from tests.markets import made_up_prices
 from tests.postgres import Postgres
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -51,3 +54,18 @@ def database(settings):
 def no_autoencoder(monkeypatch):
     """Spares runs in this process the seconds that a worker takes to import torch."""
     monkeypatch.delitem(ESTIMATORS, "autoencoder")
+
+
+@pytest.fixture
+def yahoo(tmp_path, monkeypatch):
+    """The stand-in, to which this process and its children send all outside traffic."""
+    with FakeYahoo(tmp_path) as stand_in:
+        for name, value in stand_in.environment().items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setenv("MARKETDIM_YAHOO_RATE", "5000")
+        yield stand_in
+
+
+@pytest.fixture
+def feed(yahoo, monkeypatch, no_autoencoder):
+    return Feed(yahoo, made_up_prices(days=110, stocks=20), monkeypatch)

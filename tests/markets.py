@@ -2,6 +2,7 @@
 
 import io
 import sys
+import time
 from datetime import date
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from click.testing import CliRunner
 from app import calendar
 from app.cli import main
 from app.feeds.simulated import simulated_returns
+from app.storage.publications import load_publications
+from app.storage.runs import recent_runs
+from app.storage.universes import get_universe
 
 MARKETDIM = str(Path(sys.executable).with_name("marketdim"))
 
@@ -41,3 +45,27 @@ def as_table(csv_text):
 
 def exported(universe="mine", *options):
     return as_table(marketdim("export", "--universe", universe, *options).stdout)
+
+
+def assert_same_series(actual, expected):
+    """Counts are equal, and real values nearly: Yahoo's prices have seven digits."""
+    pd.testing.assert_frame_equal(actual, expected, rtol=1e-4, check_dtype=False)
+
+
+def publications(database, universe="mine"):
+    with database.read() as connection:
+        return load_publications(connection, get_universe(connection, universe))
+
+
+def wait_for(condition, seconds=120):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return value
+
+
+def runs(database):
+    with database.read() as connection:
+        return recent_runs(connection, get_universe(connection, "mine"), 10)

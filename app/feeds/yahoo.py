@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cache
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
@@ -42,12 +43,10 @@ class Reply:
 
 def download(wanted: Sequence[Request], rate: float) -> Iterator[tuple[Request, Reply]]:
     """Each reply as it comes. A stock that fails is asked again later, and a run of failures ends the download."""
-    yfinance.config.debug.hide_exceptions = False
-    logging.getLogger("yfinance").disabled = True  # it would call every failure "possibly delisted"
+    _set_up_yfinance()
     queue = deque((request, 1) for request in wanted)
     failures = 0
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, _Session(rate) as session:
-        yfinance.set_tz_cache_location(folder)  # a corrupt cache raises, so none is kept
+    with _Session(rate) as session:
         while queue:
             request, attempt = queue.popleft()
             reply = _ask(session, request)
@@ -59,6 +58,16 @@ def download(wanted: Sequence[Request], rate: float) -> Iterator[tuple[Request, 
                 session.pause(2**failures)
                 if attempt < ATTEMPTS:
                     queue.append((request, attempt + 1))
+
+
+@cache
+def _set_up_yfinance() -> TemporaryDirectory[str]:
+    """Returns the folder of its caches, which goes with the process: a corrupt one would fail every later run."""
+    yfinance.config.debug.hide_exceptions = False
+    logging.getLogger("yfinance").disabled = True  # it would call every failure "possibly delisted"
+    folder = TemporaryDirectory(ignore_cleanup_errors=True)
+    yfinance.set_tz_cache_location(folder.name)
+    return folder
 
 
 class _NotFoundError(Exception):

@@ -65,6 +65,8 @@ stocks = sa.Table(
     sa.Column("known_from", sa.Date),
     sa.Column("known_through", sa.Date),
     sa.Column("answer", sa.Text),
+    sa.Column("first_gap", sa.Date),
+    sa.Column("gap_noticed_at", Moment),
     sa.UniqueConstraint("universe_id", "ticker", name="stocks_by_ticker"),
 )
 

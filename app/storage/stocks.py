@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from typing import Literal
 
 import sqlalchemy as sa
@@ -22,6 +22,8 @@ class Stock:
     known_from: date | None  # with known_through, the dates for which Yahoo has given prices or said it has none
     known_through: date | None
     answer: Answer | None  # Yahoo's last
+    first_gap: date | None  # a day that it still lacked after that answer, between days that it has
+    gap_noticed_at: datetime | None
 
 
 def load_stocks(connection: sa.Connection, universe: Universe) -> dict[str, Stock]:

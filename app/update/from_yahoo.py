@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 
@@ -21,20 +21,20 @@ from app.update.report import Report, some_of
 from app.update.scope import Scope
 from app.update.wanted import RECHECKED_DAYS, needed_ranges, requests
 from models.errors import MarketdimError
+from models.holes import first_gaps
 from models.panel import Panel
 
 SAVE_EVERY = 30  # seconds; a download that is cut short resumes from what was saved
-HOLE_PATIENCE = timedelta(days=30)  # after that, only `update --full` asks for a hole again
 
 Replies = Mapping[Request, Reply]
 
 
 def fetch(settings: Settings, database: Database, universe: Universe, scope: Scope, report: Report) -> None:
-    end = calendar.last_finished_session(calendar.now())
-    end = calendar.session_before(scope.end + timedelta(days=1)) if scope.end and scope.end < end else end
+    end = min(calendar.last_finished_session(calendar.now()), scope.end or date.max)
     start = scope.start or min(settings.start, universe.first_day or date.max)
-    if not calendar.FIRST_DAY <= start <= end:
-        raise MarketdimError(f"There is no finished trading day from {start} to {end}; the first is in 1970.")
+    if start < calendar.FIRST_DAY or not len(days := calendar.sessions(start, end)):
+        raise MarketdimError(f"There is no finished trading day from {start} to {end}, counting from 1970.")
+    end = days[-1].item()
     if universe.has_public_members:
         _refresh_members(settings, database, universe, report)
     with database.write() as connection:
@@ -47,9 +47,8 @@ def fetch(settings: Settings, database: Database, universe: Universe, scope: Sco
         needed = needed_ranges(spells, start, end, universe.method.window)
         stocks = add_stocks(connection, universe, needed)
         open_days = days_without_window(connection, universe)
-    holes = [day.date for day in open_days if day.state == "hole" and calendar.now() - day.state_since < HOLE_PATIENCE]
     current = {spell.ticker for spell in spells if spell.end is None or spell.end > calendar.now().date()}
-    if wanted := requests(needed, stocks, current, holes, scope):
+    if wanted := requests(needed, stocks, current, open_days, scope):
         _download(settings, database, universe, wanted, stocks, current, report)
 
 
@@ -129,11 +128,12 @@ def _save(
     download = _as_panel({request: reply for request, reply in replies.items() if reply.answer == "priced"})
     with database.write() as connection:
         merged = store_download(connection, universe, download, wary=True)
+        gaps = first_gaps(_on_every_session(merged.panel))
         learned, newly_known = [], []
         for request, reply in replies.items():
             old = stocks[request.ticker]
             reply = Reply("absent") if request.ticker in merged.strangers else reply
-            new = _learned(old, request, reply, request.ticker in current)
+            new = _learned(old, request, reply, request.ticker in current, gaps.get(request.ticker))
             learned.append(new)
             if new.known_from != old.known_from:
                 newly_known.append(new.known_from)
@@ -145,9 +145,10 @@ def _save(
     report.held_back(merged)
 
 
-def _learned(stock: Stock, request: Request, reply: Reply, is_current: bool) -> Stock:
+def _learned(stock: Stock, request: Request, reply: Reply, is_current: bool, gap: date | None) -> Stock:
     if reply.answer == "failed":  # an earlier absence must still be doubted next time
         return stock if stock.answer in ("absent", "empty") else replace(stock, answer="failed")
+    gap = gap if gap and gap >= request.start else None
     recent = np.datetime64(calendar.session_before(request.end, RECHECKED_DAYS - 1))
     cut_short = is_current and reply.answer == "priced" and reply.days[-1] < recent
     return replace(
@@ -155,7 +156,14 @@ def _learned(stock: Stock, request: Request, reply: Reply, is_current: bool) -> 
         known_from=min(request.start, stock.known_from or date.max),
         known_through=max(request.end, stock.known_through or date.min),
         answer="empty" if cut_short else reply.answer,
+        first_gap=gap,
+        gap_noticed_at=gap and (stock.gap_noticed_at if gap == stock.first_gap else calendar.now()),
     )
+
+
+def _on_every_session(panel: Panel) -> Panel:
+    days = calendar.sessions(panel.days[0].item(), panel.days[-1].item()) if len(panel.days) else panel.days
+    return panel.aligned(days, panel.tickers)
 
 
 def _as_panel(replies: Replies) -> Panel:

@@ -139,6 +139,8 @@ def upgrade() -> None:
         sa.Column("known_from", sa.Date()),
         sa.Column("known_through", sa.Date()),
         sa.Column("answer", sa.Text()),
+        sa.Column("first_gap", sa.Date()),
+        sa.Column("gap_noticed_at", sa.DateTime(timezone=True)),
         sa.ForeignKeyConstraint(["universe_id"], ["universes.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("universe_id", "position"),
         sa.UniqueConstraint("universe_id", "ticker", name="stocks_by_ticker"),

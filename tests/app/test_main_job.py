@@ -1,0 +1,51 @@
+"""The built-in universe on real prices, through real yfinance, the scheduler and the API."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+
+from app import calendar
+from app.settings import load_settings
+from app.storage.database import open_database
+from app.storage.returns import load_panel
+from app.storage.universes import get_universe
+from tests.data import data_file
+from tests.feed import evening, moved_clock, serve_prices
+from tests.markets import publications, wait_for
+from tests.postgres import free_port
+from tests.processes import answer, running
+from tests.receiver import Receiver
+
+EVE, NIGHT = date(2018, 12, 28), date(2018, 12, 31)
+
+
+def test_a_backfill_then_a_scheduled_night_with_a_split_and_a_dividend(yahoo, monkeypatch, tmp_path):
+    prices = pd.read_parquet(data_file("sp500_yahoo.parquet")).astype(float)
+    serve_prices(yahoo, prices)
+    port, database = free_port(), open_database(load_settings())
+    with Receiver(data_file("constituents_current.csv").read_text()) as members:
+        monkeypatch.setenv("MARKETDIM_MEMBERS_URL", members.url)
+        with running("update", environment=moved_clock(tmp_path, evening(EVE))) as backfill:
+            assert backfill.wait() == 0
+        before = publications(database, "sp500")
+        assert sorted(each.date for each in before) == calendar.sessions(date(2008, 1, 1), EVE).tolist()
+
+        yahoo.symbols["AAPL"][0][str(NIGHT)] /= 4
+        yahoo.symbols["AAPL"][2][str(NIGHT)] = 4
+        yahoo.symbols["KO"][0][str(NIGHT)] *= 0.97
+        yahoo.symbols["KO"][1][str(NIGHT)] = 0.03 * prices["KO"].iloc[-2]
+        # The day finishes at 16:30, after the catch-up at start-up has begun, so only the timed run can add it.
+        clock = moved_clock(tmp_path, evening(NIGHT) - timedelta(hours=3, minutes=30, seconds=25))
+        with running("serve", "--port", port, environment=clock | {"MARKETDIM_UPDATE_AT": "16:30:01"}):
+            crash = wait_for(lambda: answer(port, "/v1/dimension/2011-08-08"))
+            night = wait_for(lambda: answer(port, f"/v1/dimension/{NIGHT}"), seconds=300)
+    assert 20 <= crash["dimension"] <= 27
+    assert crash["context"]["regime"] == "stressed"
+    assert (night["stale"], night["assets"]["coverage"] > 0.85) == (False, True)
+    assert None not in night["estimates"].values()
+    assert publications(database, "sp500")[:-1] == before
+    with database.read() as connection:
+        stored = load_panel(connection, get_universe(connection, "sp500"), NIGHT)
+    moves = stored.aligned(stored.days, ["AAPL", "KO"]).moves[0]
+    np.testing.assert_allclose(moves, np.log(prices[["AAPL", "KO"]]).diff().iloc[-1], atol=1e-6)

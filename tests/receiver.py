@@ -1,0 +1,38 @@
+"""A small HTTP server on 127.0.0.1: it serves one text, and keeps what is posted to it."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler
+
+from tests.fake_yahoo import Server
+
+
+class Receiver:
+    def __init__(self, text="", port=0):
+        self.text, self.port, self.status, self.posts = text, port, 200, []
+
+    def __enter__(self):
+        receiver = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.send_response(receiver.status)
+                self.end_headers()
+                self.wfile.write(receiver.text.encode())
+
+            def do_POST(self):
+                payload = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                receiver.posts += [payload] if receiver.status == 200 else []
+                self.do_GET()
+
+            def log_message(self, *arguments):
+                pass
+
+        self.server = Server(("127.0.0.1", self.port), Handler)
+        self.url = f"http://127.0.0.1:{self.server.server_address[1]}"
+        threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self.server.shutdown()
+        self.server.server_close()
