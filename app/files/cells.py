@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal
 
 MISSING_WORDS = ("", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nd")
@@ -44,9 +45,12 @@ _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
 
 
 def kind_of(cell: str) -> Kind:
+    if cell.replace(".", "", 1).isdecimal() and cell.isascii():  # most cells, without the patterns
+        return "number"
     return next((kind for kind, pattern in _KINDS if pattern.match(cell)), "text")
 
 
+@lru_cache(maxsize=1 << 15)
 def plain_name(heading: str) -> str:
     """A heading without case, accents, punctuation or a unit in brackets: `Adj. Close (USD)` is `adjclose`."""
     letters = unicodedata.normalize("NFKD", re.sub(r"(?<=\w)\s*[(\[].*[)\]]$", "", heading)).casefold()

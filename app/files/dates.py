@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import lru_cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from app.files import limits
 from app.files.cells import DATE, MONTHS, kind_of, plain_name
 from app.files.headings import DATE_NAMES
-from app.files.table import Table, matches
+from app.files.table import Table
 from app.files.workbook import cell_text
 from models.arrays import Days
 from models.errors import MarketdimError
@@ -22,6 +24,7 @@ _DATE = re.compile(DATE)
 _COMPACT = re.compile(r"((?:1[89]|2[01])\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:[T ]?\d\d:?\d\d.*)?")
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")  # a spreadsheet's days, from 1927 on
 _UNIX = re.compile(r"(\d{9,10}?)(?:\d{3}){0,3}")  # seconds, or their thousandths and so on
+_FIRST_DAY, _LAST_DAY = np.datetime64("1600-01-01"), np.datetime64("2399-12-31")
 _EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
 
 
@@ -47,18 +50,26 @@ def find_date_column(table: Table) -> int | None:
 
 
 def read_dates(table: Table, column: int, order: str | None) -> Days:
+    days = _read_any_dates(table, column, order)
+    if (is_far := (days < _FIRST_DAY) | (days > _LAST_DAY)).any():
+        raise table.fault(int(is_far.argmax()), column, f"is not a date between {_FIRST_DAY} and {_LAST_DAY}.")
+    return days
+
+
+def _read_any_dates(table: Table, column: int, order: str | None) -> Days:
     cells = table.columns[column]
     if cells.null_count:
         raise table.fault(pc.index(cells.is_null(), True).as_py(), column, "is not a date.")
     if pa.types.is_temporal(cells.type):
         return cells.cast(pa.date32()).to_numpy()  # in the timestamps' own zone
+    if pa.types.is_string(cells.type):
+        with suppress(pa.ArrowInvalid):  # most dates are YYYY-MM-DD, perhaps with a time
+            is_timed = len(cells[0].as_py()) > 10
+            written = pc.ascii_rtrim(pc.utf8_slice_codeunits(cells, 0, 11), "T ") if is_timed else cells
+            written[:1].cast(pa.date32())  # fails sooner
+            return written.cast(pa.date32()).to_numpy()
     encoded = cells.dictionary_encode().combine_chunks()
     distinct, codes = encoded.dictionary, encoded.indices.to_numpy()
-    if pa.types.is_string(distinct.type) and matches(distinct, r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:|$)").all():
-        try:
-            return pc.utf8_slice_codeunits(distinct, 0, 10).cast(pa.date32()).to_numpy(zero_copy_only=False)[codes]
-        except pa.ArrowInvalid:
-            pass  # no such day: the slow way finds its line
     limits.DATES.check(len(distinct), table.source)
 
     def fault(index: int, problem: str) -> MarketdimError:

@@ -1,9 +1,10 @@
 """Where a table begins below its titles, and what its columns are called."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 from app.files.cells import kind_of, plain_name
 
@@ -34,7 +35,7 @@ class Top:
     is_dated: bool
     has_row_names: bool  # R writes no heading above them, so that its header is one cell short
 
-    @property
+    @cached_property
     def names(self) -> Row:
         """The row of the head that tells most columns apart; empty names if there is none."""
         wide_enough = [
@@ -55,12 +56,11 @@ class Top:
 
 def find_top(rows: Sequence[Row]) -> Top | None:
     """From a file's first rows, stripped of spaces. None if they hold no table of numbers."""
-    valued = [row for row in rows if any(kind_of(cell) == "number" for cell in row)]
-    if not valued:
+    last = list(islice(filter(_has_number, reversed(rows)), 9))
+    if not last:
         return None
-    body = valued[len(valued) // 2 :][-5:]
-    width = Counter(len(row) for row in valued).most_common()
-    width = max(width, key=lambda each: (each[1], each[0]))[0]
+    body, widths = last[: (len(last) + 1) // 2], [len(row) for row in last]
+    width = max(widths, key=lambda each: (widths.count(each), each))
     anchor, is_dated = _find_anchor([row for row in body if len(row) == width] or body)
 
     def is_anchored(row: Row) -> bool:
@@ -69,7 +69,7 @@ def find_top(rows: Sequence[Row]) -> Top | None:
     head: list[Row] = []
     for start, row in enumerate(rows):
         is_headed = any(sum(map(bool, each)) >= max(width - 1, 2) for each in head)
-        if row in valued and not (not is_headed and _is_numeric_heading(row, is_anchored(row), rows[start + 1 :])):
+        if _has_number(row) and not (not is_headed and _is_numeric_heading(row, is_anchored(row), rows[start + 1 :])):
             filled = sum(kind_of(cell) in ("number", "date") for cell in row)
             if (is_anchored(row) and (is_headed or len(row) * 2 > width)) or (
                 filled * 2 >= width and (is_headed or filled > 1)
@@ -80,6 +80,10 @@ def find_top(rows: Sequence[Row]) -> Top | None:
                 return Top([each for each in rows[:start] if any(each)], start, width, anchor, is_dated, has_row_names)
         head.append(row)
     return None
+
+
+def _has_number(row: Row) -> bool:
+    return any(kind_of(cell) == "number" for cell in filter(None, row))
 
 
 def _find_anchor(body: Sequence[Row]) -> tuple[int, bool]:
@@ -114,5 +118,6 @@ def _is_flawed_data(row: Row, anchor: int, is_dated: bool, width: int) -> bool:
 
 def find_name(names: Sequence[str], wanted: Sequence[str]) -> int | None:
     """The column with the most preferred of the `wanted` plain names."""
-    plain = [plain_name(name) for name in names]
-    return next((plain.index(name) for name in wanted if name in plain), None)
+    plain = list(map(plain_name, names))
+    present = set(plain)
+    return next((plain.index(name) for name in wanted if name in present), None)

@@ -110,8 +110,7 @@ def _find_ticker_column(table: Table, others: list[int], numeric: list[int], day
             return found
     if called(numeric, CLOSES + RETURNS + OTHER_PRICES) is None and len(numeric) > 1:
         return None
-    first = days[: limits.DATED_ROWS.most]
-    if len(np.unique(first)) == len(first):  # one stock's file, or one day's row of a wide table
+    if np.diff(np.sort(days.view(np.int64))).all():  # one stock's file, or one day's row of a wide table
         return called([column for column in texts if len(table.columns[column].unique()) == 1], LABEL_NAMES)
     if (found := called(others, TICKER_NAMES + LABEL_NAMES)) is not None:
         return found

@@ -1,15 +1,18 @@
 """From cells to numbers."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from app.files.cells import CURRENCY, DATE, MISSING, NUMBER, SPACES, decorated, kind_of
-from app.files.table import Table, matches
+from app.files.cells import CURRENCY, MISSING, NUMBER, SPACES, decorated, kind_of
+from app.files.table import Table, end_to_end, matches
 from models.arrays import Floats
 
+_COLUMNS_AT_ONCE = 32
 _MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, and the other
 
 
@@ -28,14 +31,17 @@ def holds_numbers(table: Table, column: int) -> bool:
         return False
     if not pa.types.is_string(cells.type):
         return not pa.types.is_temporal(cells.type)
-    if all(kind_of(cell.as_py() or "") == "number" for cell in (cells[0], cells[-1])):
+    if kind_of(cells[-1].as_py() or "") == kind_of(cells[len(cells) // 2].as_py() or "") == "number":
         return True
     cells = cells.drop_null()
-    if all(kind_of(cell.as_py()) == "number" for cell in (cells[0], cells[-1])):
-        return True
-    cells = pc.utf8_trim(cells, SPACES)
-    numbers = (matches(cells, NUMBER) & ~matches(cells, DATE)).sum()
-    return bool(numbers and numbers * 4 >= (~matches(cells, MISSING)).sum())
+    kinds = _sample_kinds(cells, 8)
+    if kinds["number"] < 4:  # labels, or numbers among many words for a missing one
+        kinds = _sample_kinds(cells.unique(), 50)
+    return kinds["number"] > 0 and kinds["number"] * 3 >= kinds["text"] + kinds["date"]
+
+
+def _sample_kinds(cells: pa.Array | pa.ChunkedArray, most: int) -> Counter[str]:
+    return Counter(kind_of(cells[row].as_py().strip()) for row in range(0, len(cells), len(cells) // most + 1))
 
 
 def is_row_counter(table: Table, column: int) -> bool:
@@ -58,8 +64,12 @@ def read_numbers(
     texts = [column for column in columns if pa.types.is_string(table.columns[column].type)]
     decimal = decimal or _find_decimal(table, texts, any_scale)
     values = np.empty((len(columns), len(table)))
-    for place, column in enumerate(columns):
-        values[place] = _read_column(table, column, decimal, percent)
+    for first in range(0, len(columns), _COLUMNS_AT_ONCE):
+        group = columns[first : first + _COLUMNS_AT_ONCE]
+        plain = _read_plain([table.columns[column] for column in group], decimal)
+        values[first : first + len(group)] = (
+            [_read_column(table, column, decimal, percent) for column in group] if plain is None else plain
+        )
     return values.T
 
 
@@ -67,16 +77,18 @@ def _find_decimal(table: Table, columns: list[int], any_scale: bool) -> str:
     """Settled by the first cells that can be read in only one way."""
     if not columns:
         return "point"
-    others = [index for index, cells in enumerate(table.columns) if pa.types.is_string(cells.type)]
-    for chosen, rows in ((columns[:20], 20), (columns, len(table)), (others, len(table))):
-        cells = pa.chunked_array([chunk for each in chosen for chunk in table.columns[each][:rows].chunks], pa.string())
+    first = [cell for column in columns[:5] for cell in table.columns[column][:5].to_pylist() if cell]
+    as_point, as_comma = (sum(bool(re.match(_VALID[mark], cell)) for cell in first) for mark in _MARKS)
+    if as_point != as_comma:
+        return "point" if as_point > as_comma else "comma"
+    for chosen in (columns, [index for index, cells in enumerate(table.columns) if pa.types.is_string(cells.type)]):
+        cells = end_to_end(table.columns[column] for column in chosen)
         cells = cells.filter(pc.or_(pc.match_substring(cells, "."), pc.match_substring(cells, ",")))
-        if not len(cells) and rows == len(table) and chosen is columns:
+        if not len(cells):
             return "point"
-        as_point, as_comma = matches(cells, _VALID["point"]), matches(cells, _VALID["comma"])
-        if (as_point != as_comma).any():
-            return "point" if as_point.sum() >= as_comma.sum() else "comma"
-    decimal = "point"
+        as_point, as_comma = (int(matches(cells, _VALID[mark]).sum()) for mark in _MARKS)
+        if as_point != as_comma:
+            return "point" if as_point > as_comma else "comma"
     for column in columns:
         cells = table.columns[column]
         is_number = matches(cells, NUMBER)
@@ -86,21 +98,37 @@ def _find_decimal(table: Table, columns: list[int], any_scale: bool) -> str:
             if not (any_scale and doubtful.sum() == is_number.sum() and has_comma.all() == has_comma.any()):
                 problem = "may hold decimals or thousands. Pass --decimal point or --decimal comma."
                 raise table.fault(int(doubtful.argmax()), column, problem)
-    return decimal
+    return "point"
+
+
+def _read_plain(columns: list[pa.ChunkedArray], decimal: str) -> Floats | None:
+    """(columns, rows) if they are text that holds nothing but bare numbers, as most do."""
+    if not all(pa.types.is_string(column.type) for column in columns):
+        return None
+    cells = end_to_end(columns)
+    if str(cells[0])[:1] in " $":
+        cells = pc.ascii_trim(cells, " $")
+    if decimal == "comma":
+        cells = pa.chunked_array([_swap_marks(chunk) for chunk in cells.chunks], pa.string())
+    try:
+        return cells.cast(pa.float64()).to_numpy().reshape(len(columns), -1)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _swap_marks(cells: pa.Array) -> pa.Array:
+    valid, offsets, letters = cells.buffers()
+    swapped = pa.py_buffer(letters.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+    return pa.Array.from_buffers(pa.string(), len(cells), [valid, offsets, swapped], offset=cells.offset)
 
 
 def _read_column(table: Table, column: int, decimal: str, percent: float | None) -> Floats:
     cells = table.columns[column]
     if not pa.types.is_string(cells.type):
         return cells.cast(pa.float64(), safe=False).to_numpy()
-    mark, other = _MARKS[decimal]
-    try:  # most columns need no more than this
-        plain = cells if mark == "." else pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
-        if str(plain[0])[0] in " $":
-            plain = pc.ascii_trim(plain, " $")
-        return plain.cast(pa.float64()).to_numpy()
-    except pa.ArrowInvalid:
-        cells = pc.utf8_trim(cells, SPACES)
+    if (plain := _read_plain([cells], decimal)) is not None:
+        return plain[0]
+    cells, (mark, other) = pc.utf8_trim(cells, SPACES), _MARKS[decimal]
     is_number = matches(cells, _VALID[decimal])
     is_wrong = ~is_number & ~matches(cells.fill_null(""), MISSING)
     if is_wrong.any():

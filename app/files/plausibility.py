@@ -5,26 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.files.cells import quoted
-from models.arrays import Floats
+from models.arrays import Floats, Mask
 from models.errors import MarketdimError
 
 _ENOUGH = 20  # values of one stock, to judge it alone
+_SAMPLE = 5000  # values, to judge a whole table
 _PASS_RETURNS = "Pass --returns simple, log or percent."
 
 
 def check_prices(prices: Floats, tickers: Sequence[str], source: str) -> None:
-    """(days, stocks) Returns change sign about every other day, and prices do not."""
+    """(days, stocks) A price stays near the day before's, and a return does not."""
     negative, positive = prices < 0, prices > 0
-    signed = negative.sum(axis=0) + positive.sum(axis=0)
-    flips = ((negative[1:] & positive[:-1]) | (positive[1:] & negative[:-1])).sum(axis=0)
-    like_returns = (signed >= _ENOUGH) & (flips * 4 > signed)
-    if negative.any(axis=0).sum() * 2 >= len(tickers) and negative.sum() * 5 > signed.sum():
-        raise MarketdimError(f"{source} seems to hold returns, not prices: many values are negative. {_PASS_RETURNS}")
-    if like_returns.any():
-        name = quoted(tickers[like_returns.argmax()])
-        raise MarketdimError(
-            f"{source}: {name} seems to hold returns, not prices. Remove it. If all do, pass --returns."
-        )
+    if negative.any():
+        _check_signs(negative, positive, tickers, source)
     if not positive.any():
         raise MarketdimError(f"{source} holds no price above zero.")
     sample = _sample(prices)
@@ -39,6 +32,17 @@ def check_prices(prices: Floats, tickers: Sequence[str], source: str) -> None:
     # A price wanders from 1, while 1 + return comes back each day.
     if len(sample) >= 2 * _ENOUGH and step > 0.001 and np.median(np.abs(before - 1)) < step < 0.1:
         raise MarketdimError(f"{source} seems to hold gross returns, not prices. Subtract 1 and pass --returns simple.")
+
+
+def _check_signs(negative: Mask, positive: Mask, tickers: Sequence[str], source: str) -> None:
+    """Returns change sign about every other day. A feed's negative prices come in runs, in a few stocks."""
+    signed = (negative | positive).sum(axis=0)
+    if negative.any(axis=0).sum() * 2 >= len(tickers) and negative.sum() * 5 > signed.sum():
+        raise MarketdimError(f"{source} seems to hold returns, not prices: many values are negative. {_PASS_RETURNS}")
+    flips = ((negative[1:] & positive[:-1]) | (positive[1:] & negative[:-1])).sum(axis=0)
+    if (like_returns := (signed >= _ENOUGH) & (flips * 4 > signed)).any():
+        name = quoted(tickers[like_returns.argmax()])
+        raise MarketdimError(f"{source}: {name} seems to hold returns, not prices. Remove it, or pass --returns.")
 
 
 def check_returns(returns: Floats, tickers: Sequence[str], kind: str, source: str) -> None:
@@ -65,10 +69,11 @@ def check_returns(returns: Floats, tickers: Sequence[str], kind: str, source: st
 def _sample(values: Floats) -> Floats:
     """Every day of a few of the stocks that have values."""
     stocks = np.flatnonzero(~np.isnan(values).all(axis=0))
-    return values[:, stocks[:: len(stocks) // 50 + 1]]
+    return values[:, stocks[:: len(stocks) // max(_SAMPLE // len(values), 5) + 1]]
 
 
 def _neighbours(values: Floats) -> tuple[Floats, Floats]:
-    """Each value that has one on the next day, and that one."""
-    both = ~np.isnan(values[:-1] + values[1:])
-    return values[:-1][both], values[1:][both]
+    """Some of the values that have one on the next day, and that one."""
+    both = np.isfinite(values[:-1]) & np.isfinite(values[1:])
+    some = slice(None, None, np.count_nonzero(both) // _SAMPLE + 1)
+    return values[:-1][both][some], values[1:][both][some]

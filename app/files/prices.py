@@ -7,23 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from app.files import limits
 from app.files.cells import listed, quoted
 from app.files.dates import find_date_column
 from app.files.formats import enough_memory, list_files, read_tables
 from app.files.layouts import Quotes, read_quotes, row_limit
+from app.files.merging import merge_quotes
 from app.files.options import ReadOptions
 from app.files.plausibility import check_prices, check_returns
 from app.files.table import NoTableError, Table
-from models.arrays import Days, Floats
-from models.errors import MarketdimError
 from models.panel import Panel
 
 log = logging.getLogger(__name__)
 
-_SAME = 1e-6  # relative; a price saved in single precision still equals itself
 _FRENCH_MISSING = (-99.99, -999.0)  # in Kenneth French's library
-_CELLS_AT_ONCE = 1 << 20
 
 
 def read_panel(paths: Sequence[Path], options: ReadOptions) -> Panel:
@@ -32,7 +28,7 @@ def read_panel(paths: Sequence[Path], options: ReadOptions) -> Panel:
         quotes = [read_quotes(table, options) for table in _tables(paths, options)]
         _report_fields(quotes)
         source = quotes[0].source if len(quotes) == 1 else "The input"
-        days, tickers, values = _merge(quotes, source)
+        days, tickers, values = merge_quotes(quotes, source)
         del quotes
         if options.returns is None:
             check_prices(values, tickers, source)
@@ -81,34 +77,3 @@ def _report_fields(quotes: list[Quotes]) -> None:
             sources[each.field].append(each.source)
     for field, (first, *others) in sources.items():
         log.info("Took the column %s of %s%s.", quoted(field), first, f" and {len(others)} more" if others else "")
-
-
-def _merge(quotes: list[Quotes], source: str) -> tuple[Days, list[str], Floats]:
-    """(days, stocks) with both sorted. A value may be given twice if it is the same."""
-    tickers = sorted({ticker for each in quotes for ticker in each.tickers})
-    limits.STOCKS.check(len(tickers), source)
-    days = np.unique(np.concatenate([each.days for each in quotes]).view(np.int64))
-    limits.DATES.check(len(days), source)
-    limits.CELLS.check(len(days) * len(tickers), source)
-    column_of = {ticker: column for column, ticker in enumerate(tickers)}
-    merged = np.full((len(days), len(tickers)), np.nan)
-    for each in quotes:
-        rows = days.searchsorted(each.days.view(np.int64))[:, None]
-        columns = np.broadcast_to(np.array([column_of[name] for name in each.tickers])[each.stocks], each.values.shape)
-        step = max(_CELLS_AT_ONCE // each.values.shape[1], 1)
-        for first in range(0, len(rows), step):
-            part = slice(first, first + step)
-            given = np.isfinite(each.values[part])
-            cells, values = (rows[part] * len(tickers) + columns[part])[given], each.values[part][given]
-            before = merged.take(cells)
-            merged.put(cells, values)
-            for other in (before, merged.take(cells)):  # from earlier rows, and from these
-                if (differs := np.abs(other - values) > _SAME * np.abs(values)).any():
-                    index = int(differs.argmax())
-                    row = first + np.nonzero(given)[0][index]
-                    raise MarketdimError(
-                        f"{each.source}, line {each.lines[row]}: conflicting duplicates for "
-                        f"{quoted(tickers[cells[index] % len(tickers)])} on {each.days[row]}, {values[index]:.10g} and "
-                        f"{other[index]:.10g}. Keep one value for each stock and date."
-                    )
-    return days.view("datetime64[D]"), tickers, merged

@@ -1,7 +1,7 @@
 """A file's table, before any meaning is given to its cells."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from models.errors import MarketdimError
 log = logging.getLogger(__name__)
 
 RowLimit = Callable[[Row], Limit]  # from the names of a table's columns
+_DIGITS = ("0", ":")  # in the order of characters, ":" follows "9"
 _SUMMARY = r"(?i)^\W*(grand |sub)?(totals?|sum|summe|average|avg|mean|median|min|max|count|std\w*)\b"
 
 
@@ -59,11 +60,17 @@ def matches(cells: pa.ChunkedArray, pattern: str) -> Mask:
     return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy(zero_copy_only=False)
 
 
+def end_to_end(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Columns of text as one, without a copy, so that one call of Arrow's serves them all."""
+    return pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
+
+
 def text_table(source: str, title: str, top: Top, columns: list[pa.ChunkedArray], lines: Ints) -> Table:
     """The table without its empty rows, repeated headings, notes and closing totals."""
     table = Table(source, title, [top.padded(row) for row in top.head], top.names, columns, lines)
     anchors = columns[top.anchor]
-    odd = np.flatnonzero(~matches(anchors, r"^\s*[-+]?[0-9]"))
+    starts_with_digit = pc.and_(pc.greater_equal(anchors, _DIGITS[0]), pc.less(anchors, _DIGITS[1]))
+    odd = np.flatnonzero(~starts_with_digit.fill_null(False).to_numpy(zero_copy_only=False))
     if len(odd):
         odd = odd[~matches(anchors.take(odd), DATE if top.is_dated else NUMBER)]
     keep = np.ones(len(table), dtype=bool)
@@ -73,7 +80,7 @@ def text_table(source: str, title: str, top: Top, columns: list[pa.ChunkedArray]
     if not len(odd):
         return table
     rows = pa.array(odd)
-    cells = pa.chunked_array([chunk for column in columns for chunk in column.take(rows).chunks], pa.string())
+    cells = end_to_end(column.take(rows) for column in columns)
 
     def any_cell(pattern: str) -> Mask:
         return matches(cells, pattern).reshape(len(columns), -1).any(axis=0)

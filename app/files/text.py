@@ -21,23 +21,24 @@ from models.errors import MarketdimError
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _BLOCK = 1 << 24  # also the longest line
-_TOP_CHARACTERS = 1 << 22
+_TOP_CHARACTERS = (1 << 15, 1 << 22)  # to look at; the second for wide tables whose first rows are empty
 
 
 def read_text_table(path: Path, title: str, encoding: str, row_limit: RowLimit) -> Table:
     with _decoding(path, encoding):
-        lines = _first_lines(path, encoding)
-        delimiter = _find_delimiter(lines)
-        limits.COLUMNS.check(max((line.count(delimiter) + 1 for line in lines), default=0), path)
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        rows, ends = [], [0]
-        for row in reader:
-            rows.append([cell.strip() for cell in row])
-            ends.append(reader.line_num)
-        if (top := find_top(rows)) is None:
+        for characters in _TOP_CHARACTERS:
+            lines = _first_lines(path, encoding, characters)
+            delimiter = _find_delimiter(lines)
+            limits.COLUMNS.check(max((line.count(delimiter) + 1 for line in lines), default=0), path)
+            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            rows = [(list(map(str.strip, row)), reader.line_num) for row in reader]
+            if top := find_top([row for row, _ in rows]):
+                break
+        else:
             raise NoTableError(path)
-        _check_length(path, row_limit(top.names), top.width, ends[top.start])
-        table = _read_body(path, title, encoding, delimiter, top, ends[top.start])
+        skipped = rows[top.start - 1][1] if top.start else 0
+        _check_length(path, row_limit(top.names), top.width, skipped)
+        table = _read_body(path, title, encoding, delimiter, top, skipped)
     return replace(table, has_semicolons=delimiter == ";")
 
 
@@ -75,7 +76,7 @@ def _is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
 
-def _first_lines(path: Path, encoding: str) -> list[str]:
+def _first_lines(path: Path, encoding: str, characters: int) -> list[str]:
     lines: list[str] = []
     size = 0
     with io.TextIOWrapper(_open(path), encoding, newline="") as stream:
@@ -84,7 +85,7 @@ def _first_lines(path: Path, encoding: str) -> list[str]:
                 raise UnicodeError
             lines.append(line.removeprefix("\ufeff"))
             size += len(line)
-            if size > _TOP_CHARACTERS and (len(lines) > 10 or size >= _BLOCK):
+            if (size > characters and len(lines) >= 8) or size >= _BLOCK:
                 break
     return lines
 
@@ -104,8 +105,8 @@ def _find_delimiter(lines: list[str]) -> str:
 def _check_length(path: Path, rows: limits.Limit, width: int, skipped: int) -> None:
     """Count lines without parsing them, and stop at the first limit passed."""
     is_packed = path.suffix.lower() in COMPRESSIONS
-    if not is_packed and path.stat().st_size <= rows.most:
-        return
+    if not is_packed and path.stat().st_size <= min(rows.most * width, limits.CELLS.most):
+        return  # each cell takes a byte at least
     size, feeds, returns = 0, 0, 0
     with _open(path) as stream:
         while block := stream.read(1 << 20):
