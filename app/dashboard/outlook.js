@@ -1,0 +1,48 @@
+// The forecast as a fan, beside its track record.
+
+import { colour, countAxis, draw, timeAxis } from "./charts.js";
+import { $, el, fill, table } from "./dom.js";
+import { fixed, percent, plural, shortDate, toSeconds, whole } from "./format.js";
+
+const PAST_DAYS = 60;
+
+export function showOutlook(forecast, rows) {
+  $("outlook").hidden = !forecast;
+  if (!forecast) return;
+  const { origin, dimension, outlooks, track_record: records } = forecast;
+  $("outlook-facts").textContent = `The dimension after ${shortDate(origin)}, with its ${percent(forecast.interval)} interval`;
+
+  const past = rows.filter((row) => row.date <= origin).slice(-PAST_DAYS);
+  const fan = (name) => [...past.slice(1).map(() => null), dimension, ...outlooks.map((outlook) => outlook[name])];
+  const line = (options) => ({ stroke: colour("accent"), width: 1.6, points: { show: false }, ...options });
+  const options = {
+    scales: { y: { range: (_, low, high) => [Math.max(Math.floor(low) - 1, 0), Math.ceil(high) + 1] } },
+    axes: [timeAxis(), countAxis()],
+    series: [{}, line(), line({ dash: [5, 5] }), line({ width: 0 }), line({ width: 0 })],
+    bands: [{ series: [3, 4], fill: colour("fan") }],
+  };
+  const times = [...past, ...outlooks].map(({ date }) => toSeconds(date));
+  const known = [...past.map((row) => row[forecast.series]), ...outlooks.map(() => null)];
+  draw("fan", options, [times, known, fan("value"), fan("high"), fan("low")]);
+
+  const cells = outlooks.map(({ horizon, value, low, high }, index) => [
+    plural(horizon, "day"),
+    el("b", fixed(value, 1)),
+    `${fixed(low, 1)}–${fixed(high, 1)}`,
+    fixed(records[index].rmse, 2),
+    fixed(records[index].no_change_rmse, 2),
+    percent(records[index].coverage),
+  ]);
+  const [{ forecasts, live }] = records;
+  fill(
+    "track-record",
+    el("div.scroll", { tabIndex: 0 }, table(["Ahead", "Forecast", "Interval", "Error", "No change", "Held"], cells)),
+    el(
+      "p.note",
+      "Error is the root mean square error of earlier forecasts, beside that of forecasting no change. ",
+      "Held is how often the interval held the outcome. ",
+      `Of ${plural(forecasts, "forecast")} checked, ${whole(live)} ${live === 1 ? "was" : "were"} made live`,
+      live < forecasts ? "; the others were made afterwards, from the data up to each date." : ".",
+    ),
+  );
+}

@@ -1,0 +1,118 @@
+// The top of the page: the latest value in a sentence, and whatever the reader must know before trusting it.
+
+import { el, fill, notice } from "./dom.js";
+import { capital, fixed, longDate, percent, plural, shortDate, signed, whole } from "./format.js";
+
+const THIN_COVERAGE = 0.9;
+const LOOKBACK = 1260;
+const SPARK_DAYS = 120;
+const EARLIER_DAYS = 20;
+
+export const regimePill = (regime) => regime && el(`span.pill.${regime}`, capital(regime));
+
+export function showToday(value, status, rows) {
+  const { dimension, context, estimates } = value;
+  const subject = value.source === "simulated" ? "the simulated market" : value.universe;
+  const changes = [1, 5, 20].filter((days) => context?.[`change_${days}d`] != null);
+  fill(
+    "headline",
+    el("div.figure", el("span.number", fixed(dimension, 0)), regimePill(context?.regime)),
+    el(
+      "div",
+      el("h1", `${subject === "sp500" ? "The S&P 500" : subject.replace(/^the /, "The ")} `, movement(dimension)),
+      el("p", `In the ${value.window} trading days to ${longDate(value.date)}. `, standing(context, status), freshness(status)),
+      el("p.changes", changes.map((days) => el("span", el("b", signed(context[`change_${days}d`], 0)), ` in ${plural(days, "day")}`))),
+    ),
+  );
+  fill(
+    "tiles",
+    tile("Mean correlation", estimates, rows, "mean_correlation", (each) => fixed(each, 2)),
+    tile("Volatility", estimates, rows, "volatility", (each) => percent(each, 1)),
+  );
+}
+
+const movement = (dimension) =>
+  dimension == null ? "has no headline for this date" : `moved in ${plural(dimension, "independent direction")}`;
+
+function standing(context, status) {
+  if (!context) return status.pending_from ? "Whether that is unusual will show once the earlier dates are in. " : "";
+  if (status.dates <= EARLIER_DAYS) return "";
+  const past = status.dates >= LOOKBACK ? "the last five years" : `the ${whole(status.dates)} days so far`;
+  const [side, share] = context.percentile < 50 ? ["lowest", context.percentile] : ["highest", 100 - context.percentile];
+  if (share > 35) return `That is typical of ${past}. `;
+  return `That is among the ${side} ${Math.ceil(share)}% of ${past}. `;
+}
+
+function freshness(status) {
+  if (status.stale) return el("b.late", "This value is out of date.");
+  if (status.expected_date) return "This value is up to date.";
+  return status.source === "files" ? "The imported prices end there." : "";
+}
+
+function tile(title, estimates, rows, name, format) {
+  const earlier = rows.at(-1 - EARLIER_DAYS)?.[name];
+  return el(
+    "div.card.tile",
+    el("h2", title),
+    el("p.reading", format(estimates[name])),
+    sparkline(rows.slice(-SPARK_DAYS).map((row) => row[name]).filter((each) => each != null)),
+    earlier != null && el("p.note", `${EARLIER_DAYS} days before: ${format(earlier)}`),
+  );
+}
+
+function sparkline(values) {
+  const [svg, line] = ["svg", "polyline"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const points = values.map((value, index) => `${index},${(high - value) / (high - low || 1)}`);
+  line.setAttribute("points", points.join(" "));
+  svg.setAttribute("viewBox", `0 0 ${Math.max(values.length - 1, 1)} 1`);
+  svg.setAttribute("preserveAspectRatio", "none");
+  svg.ariaHidden = true;
+  svg.append(line);
+  return svg;
+}
+
+export const thinNotice = ({ assets }) =>
+  assets.coverage < THIN_COVERAGE &&
+  notice(
+    "warning",
+    "Thin coverage.",
+    `Only ${whole(assets.used)} of ${whole(assets.members)} members have usable prices, so the count reads low. `,
+    "Compare with pca_variance_adjusted, which allows for that.",
+  );
+
+export function showNotices(status, latest) {
+  const { failures, members_list: members } = status;
+  fill(
+    "notices",
+    status.source === "simulated" &&
+      notice("info", "Simulated data.", "These prices are made up, with planted crises. They say nothing about any real market."),
+    latest && status.progress && el("div.notice.info", progress(status.progress)),
+    latest && status.stale && notice("warning", "Out of date.", withCode(status.stale_reason)),
+    latest && thinNotice(latest),
+    failures.length > 0 && notice("warning", "Some estimates failed.", withCode("`marketdim status` gives the errors.")),
+    members?.age_days > 7 && notice("warning", "Old list of members.", `It was last read on ${shortDate(members.checked_at)}.`),
+  );
+}
+
+/** For a universe without a value. `others` are links to those that have some. */
+export function showEmpty(status, others) {
+  const running = status?.progress;
+  const reason = status ? (status.stale_reason ?? status.last_run?.message) : "No universe is stored.";
+  const cause = running ? status.last_run.message : reason?.replace("There is no value yet. ", "");
+  fill(
+    "empty",
+    el("h1", running ? "Working out the first values" : "No values yet"),
+    running && [progress(running), el("p", "The newest dates come first, and this page shows them as they arrive.")],
+    cause && el("p", withCode(cause)),
+    others.length > 0 && el("p.links", "With values:", others),
+    !running && !cause?.includes("demo") && el("p", withCode("To look around without a network, run `marketdim demo`.")),
+  );
+}
+
+function progress({ activity, done, total }) {
+  const bar = el("progress", { ariaLabel: "Progress of the update", ...(total && { max: total, value: done }) });
+  return el("div.progress", el("strong", capital(activity)), bar, total > 0 && `${whole(done)} of ${whole(total)}`);
+}
+
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", part) : part));
