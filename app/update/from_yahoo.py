@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 
@@ -47,7 +47,9 @@ def fetch(settings: Settings, database: Database, universe: Universe, scope: Sco
         needed = needed_ranges(spells, start, end, universe.method.window)
         stocks = add_stocks(connection, universe, needed)
         open_days = days_without_window(connection, universe)
-    current = {spell.ticker for spell in spells if spell.end is None or spell.end > calendar.now().date()}
+    # The index's newest list is its open spells; a user's file may write "still a member" as a future date.
+    listed_through = date.max - timedelta(days=1) if universe.has_public_members else calendar.now().date()
+    current = {spell.ticker for spell in spells if (spell.end or date.max) > listed_through}
     if wanted := requests(needed, stocks, current, open_days, scope):
         _download(settings, database, universe, wanted, stocks, current, report)
 
@@ -94,7 +96,8 @@ def _download(
 
     lacking = {request: reply for request, reply in replies.items() if reply.answer in ("absent", "empty")}
     if vanished := _wave_of_absences(replies, stocks, current):
-        report.trouble(f"Yahoo has no prices for {some_of(vanished)}: too many at once to be delistings.")
+        advice = "" if universe.has_public_members else " If they are, give them an end_date in the members file."
+        report.trouble(f"Yahoo has no prices for {some_of(vanished)}: too many at once to be delistings.{advice}")
         lacking = {}
     failed = {request: reply for request, reply in replies.items() if reply.answer == "failed"}
     _save(database, universe, unsaved | lacking | failed, stocks, current, report)

@@ -41,7 +41,7 @@ def test_a_backfill_then_a_scheduled_night_with_a_split_and_a_dividend(yahoo, mo
             crash = wait_for(lambda: answer(port, "/v1/dimension/2011-08-08"))
             night = wait_for(lambda: answer(port, f"/v1/dimension/{NIGHT}"), seconds=300)
     assert 20 <= crash["dimension"] <= 27
-    assert crash["context"]["regime"] == "stressed"
+    assert crash["context"]["change_5d"] <= -5
     assert (night["stale"], night["assets"]["coverage"] > 0.85) == (False, True)
     assert None not in night["estimates"].values()
     assert publications(database, "sp500")[:-1] == before

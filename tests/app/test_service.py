@@ -27,7 +27,7 @@ def test_the_demo_serves_a_simulated_market_from_a_folder_with_a_users_own_modul
         latest = wait_for(lambda: answer(port, "/v1/dimension/latest"))
         children = psutil.Process(demo.pid).children(recursive=True)
         loaded = " ".join(each.path for each in psutil.Process(demo.pid).memory_maps())
-    assert (latest["universe"], latest["assets"]["members"], latest["simulated"]) == ("demo", 500, True)
+    assert (latest["source"], latest["assets"]["members"]) == ("simulated", 500)
     assert 5 < latest["dimension"] < 55
     assert "torch" not in loaded
     assert "pandas" not in loaded
