@@ -24,8 +24,7 @@ def estimate(stack: Stack, method: Method) -> list[Estimate]:
     DRIFT    the average stock's latest returns, in standard deviations: after a fall, stocks move together
     STAYING  for each horizon, the count of the days that will still be in the window
     """
-    gram = stack.scores @ stack.scores.transpose(0, 2, 1)
-    days = gram.shape[1]
+    days = len(stack.tables[0])
     weights = 0.5 ** (np.arange(days)[::-1] / HALF_LIFE)
     weights /= weights.sum()
     market = np.stack([table.mean(axis=1) for table in stack.tables])
@@ -33,19 +32,18 @@ def estimate(stack: Stack, method: Method) -> list[Estimate]:
     spread = np.maximum(market.std(axis=1), 1e-9 * stack.singular_values[:, 0])
     features = [
         interpolated_variance_count(stack.singular_values, method.variance_threshold),
-        _count_of_last(gram, RECENT_DAYS, method),
+        _count_of_last(stack, RECENT_DAYS, method),
         (market * weights).sum(axis=1) / spread,
-        *(_count_of_last(gram, max(days - horizon, 2), method) for horizon in HORIZONS),
+        *(_count_of_last(stack, max(days - horizon, 2), method) for horizon in HORIZONS),
     ]
     return [Estimate({}, features=row) for row in np.stack(features, axis=1)]
 
 
-def _count_of_last(gram: Floats, days: int, method: Method) -> Floats:
+def _count_of_last(stack: Stack, days: int, method: Method) -> Floats:
     """(windows,) The interpolated count of the last `days` rows, centred anew as a window of their own would be."""
-    part = gram[:, -days:, -days:]
-    if not method.is_paper:
-        part = part - part.mean(axis=1, keepdims=True)
-        part -= part.mean(axis=2, keepdims=True)
-    variances = np.maximum(np.linalg.eigvalsh(part)[:, ::-1], 0)
-    variances[:, 0] += 1e-9 * np.trace(gram, axis1=1, axis2=2)  # days without a move count as one direction
-    return interpolated_variance_count(np.sqrt(variances), method.variance_threshold)
+    parts = [scores[-days:, :axes] for scores, axes in zip(stack.scores, stack.axes, strict=True)]
+    spectra = Stack(
+        [part if method.is_paper else part - part.mean(axis=0) for part in parts], stack.members
+    ).singular_values
+    spectra[:, 0] = np.maximum(spectra[:, 0], 1e-5 * stack.singular_values[:, 0])  # still days count as one direction
+    return interpolated_variance_count(spectra, method.variance_threshold)

@@ -18,7 +18,7 @@ def linear_moves(frame: Frame, training: Ints, origins: Ints) -> Floats:
     scales = table[training].std(axis=0)
     table /= np.where(scales > 0, scales, np.inf)
     # R of the QR decomposition gives the same fit as the rows, for any choice of columns.
-    reduced = np.linalg.qr(np.column_stack([table[training], moves - moves.mean()]), "r")
+    reduced = np.asarray(np.linalg.qr(np.column_stack([table[training], moves - moves.mean()]), "r"))
     independent = len(training) / frame.horizon  # as outcomes overlap
     floor = max(1e-20 * float(moves @ moves), np.finfo(float).tiny)  # exact fits tie, and the smallest wins
     fits = []

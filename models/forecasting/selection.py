@@ -1,6 +1,6 @@
 """The choices of one fit, all made on the past: the chain's lags, inputs and dimension, and whether to trust it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -16,7 +16,7 @@ from models.forecasting.scores import beats, rmse
 NO_CHANGE, LINEAR, CHAIN = "no_change", "linear", "chain"
 LAGS, OTHERS, INDICATORS = "lags", "lags of all columns", "lags and indicators"
 PROBE_LAGS = 6  # in which the series' own dimension is measured
-IMPROVEMENT = 0.05  # the fall in error that is worth more dimensions
+IMPROVEMENT = 0.05  # the fall in error that is worth more inputs or dimensions
 _EXACT = 1e-9  # of no change's error: what is left is rounding
 
 
@@ -88,9 +88,17 @@ def _design(frame: Frame, training: Ints, error: Callable[[str, int, int], float
     """`error(inputs, lags, dimension)` is that chain's on validation."""
     own = chain.intrinsic_dimension(frame.lags(PROBE_LAGS)[training])
     fewest, most = own[1], 2 * own[1] + 1
-    lags = min(range(fewest, most + 1), key=lambda count: error(LAGS, count, count))
+
+    def best_lags(inputs: str, counts: Iterable[int]) -> int:
+        return min(counts, key=lambda count: error(inputs, count, _table(frame, inputs, count).shape[1]))
+
+    recipes = {LAGS: best_lags(LAGS, range(fewest, most + 1))}
+    if frame.others:  # they are coordinates of the embedding too, so fewer lags of each may do
+        recipes[OTHERS] = best_lags(OTHERS, [*range(1, MAX_LAGS_OF_OTHERS + 1), recipes[LAGS]])
+    if frame.has_indicators:
+        recipes[INDICATORS] = recipes[LAGS]
     candidates = []
-    for inputs in (LAGS, *[OTHERS] * bool(frame.others), *[INDICATORS] * frame.has_indicators):
+    for inputs, lags in recipes.items():
         table = _table(frame, inputs, lags)[training]
         components = chain.principal_map(table)(table[:1]).shape[1]
         estimate, dimension = own if inputs == LAGS else chain.intrinsic_dimension(table)
@@ -102,12 +110,20 @@ def _design(frame: Frame, training: Ints, error: Callable[[str, int, int], float
             tried[size] = error(inputs, lags, size)
             if (1 - IMPROVEMENT) * tried[size] <= tried[largest]:
                 break
-        candidates.append((min(tried.values()), inputs, components, estimate, dimension, tried))
-    best, inputs, components, estimate, dimension, tried = min(candidates, key=lambda each: each[0])
-    good_enough = best / (1 - IMPROVEMENT)
+        handicap = 1 if inputs == LAGS else 1 / (1 - IMPROVEMENT)
+        candidates.append((handicap * min(tried.values()), inputs, components, estimate, dimension, tried))
+    _, inputs, components, estimate, dimension, tried = min(candidates, key=lambda each: each[0])
+    good_enough = min(tried.values()) / (1 - IMPROVEMENT)
     while (smallest := min(tried)) > 1 and tried[smallest] <= good_enough:
-        tried[smallest - 1] = error(inputs, lags, smallest - 1)
+        tried[smallest - 1] = error(inputs, recipes[inputs], smallest - 1)
     a_posteriori = min(size for size, each in tried.items() if each <= good_enough)
     return Design(
-        (fewest, most), lags, inputs, components, estimate, dimension, a_posteriori, dict(sorted(tried.items()))
+        (fewest, most),
+        recipes[inputs],
+        inputs,
+        components,
+        estimate,
+        dimension,
+        a_posteriori,
+        dict(sorted(tried.items())),
     )

@@ -58,7 +58,7 @@ def walk_forward(
     """
     _check(target, horizon)
     origins = np.arange(max(len(target) * 2 // 3, _first_fit(horizon) - 1), len(target))
-    forecasts = {name: target[origins].astype(np.float64) for name in (MODEL, NO_CHANGE, LINEAR, CHAIN)}
+    forecasts: dict[str, Floats] = {name: target[origins].astype(float) for name in (MODEL, NO_CHANGE, LINEAR, CHAIN)}
     fits, forecasters = [], []
     for known in progress(_schedule(horizon, int(origins[0]), len(target))):
         start, stop = max(known - MAX_HISTORY, 0), min(_next_fit(known) - 1, len(target))

@@ -44,7 +44,7 @@ def fit_sammon(points: Floats, dimensions: int) -> Map:
     layout, pull, stress = pca.fit(points, dimensions)(points), weights * apart, np.inf
     for _ in range(_MAX_STEPS):
         actual = distances(layout, layout)
-        previous, stress = stress, np.vdot(weights, np.square(apart - actual))
+        previous, stress = stress, float(np.vdot(weights, np.square(apart - actual)))
         if stress >= (1 - _TOLERANCE) * previous:
             break
         ratios = np.divide(pull, np.maximum(actual, same, out=actual), out=actual)
