@@ -60,7 +60,7 @@ def test_the_export_equals_the_embedded_defaults(prices, embedded_export, postgr
                 workers[0].kill()
             elif disturbance == "scheduler restarted":
                 scheduler.kill()
-                scheduler.wait()
+                cluster.await_line(run, "cannot be reached")
                 cluster.scheduler()
             elif disturbance == "PostgreSQL restarted":
                 postgres.restart()
@@ -70,7 +70,7 @@ def test_the_export_equals_the_embedded_defaults(prices, embedded_export, postgr
                     process.resume()
 
         assert run.wait(300) == 0
-        assert "Traceback" not in cluster.log(run)
+        assert not any("Traceback" in cluster.log(process) for process in (run, *workers))
         assert export(cluster, **settings) == embedded_export
         assert published(url) == DATES
 

@@ -14,7 +14,7 @@ from distributed import Client, KilledWorker
 
 from models.results import WindowResult
 from workers.cluster.labels import KINDS, RELEASE, Kind, label
-from workers.cluster.link import CONNECT_SECONDS, Link, link_to
+from workers.cluster.link import CONNECT_SECONDS, Link, link_to, quiet_dask
 from workers.cluster.node import run_job
 from workers.jobs import ComputeError, Job, Route, UnavailableError, WithdrawnError, WorkerDiedError, plain, training
 from workers.options import Tls
@@ -26,7 +26,7 @@ ANSWER_SECONDS = 20
 
 
 def connect(link: Link) -> Client:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it prints a traceback for each lost connection
+    quiet_dask()
     return Client(
         link.address, security=link.security, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=False
     )

@@ -1,6 +1,7 @@
 """How to reach the Dask scheduler. Dask runs whatever reaches its ports, so beyond loopback that takes mutual TLS."""
 
 import ipaddress
+import logging
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -48,6 +49,12 @@ def link_to(address: str, tls: Tls | None, own_host: str | None = None) -> Link:
     if not tls and own_host and not _is_loopback(own_host):
         raise _tls_needed(own_host)
     return Link(protocol, host, port, _mutual_tls(tls) if tls else Security(require_encryption=False))
+
+
+def quiet_dask() -> None:
+    """It prints a traceback for each lost connection, which its callers here report in a line."""
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
 def _is_loopback(host: str) -> bool:

@@ -19,7 +19,7 @@ from distributed.utils import get_ip
 
 from models.registry import nightly_estimators
 from workers.cluster.labels import Kind, label
-from workers.cluster.link import CONNECT_SECONDS, Link, link_to
+from workers.cluster.link import CONNECT_SECONDS, Link, link_to, quiet_dask
 from workers.jobs import UnavailableError, WithdrawnError, training
 from workers.options import ComputeOptions
 from workers.pool import Pool, cpu_pool, gpu_pool
@@ -62,7 +62,7 @@ def serve(address: str, host: str | None, options: ComputeOptions) -> None:
         if options.device != "cuda":
             pools["cpu"] = stack.enter_context(closing(cpu_pool(options.workers)))
             pools["cpu"].check(nightly)
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it prints a traceback for each lost connection
+        quiet_dask()
         with suppress(asyncio.CancelledError):
             asyncio.run(_serve_all(link, host, pools))
 
