@@ -41,8 +41,7 @@ export function showOutlook(forecast, rows) {
       "p.note",
       "Error is the root mean square error of earlier forecasts, beside that of forecasting no change. ",
       "Held is how often the interval held the outcome. ",
-      `Of ${plural(forecasts, "forecast")} checked, ${whole(live)} ${live === 1 ? "was" : "were"} made live`,
-      live < forecasts ? "; the others were made afterwards, from the data up to each date." : ".",
+      `Forecasts checked: ${whole(live)} made live, and ${whole(forecasts - live)} afterwards from the data up to their date.`,
     ),
   );
 }

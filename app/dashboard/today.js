@@ -12,16 +12,15 @@ export const regimePill = (regime) => regime && el(`span.pill.${regime}`, capita
 
 export function showToday(value, status, rows) {
   const { dimension, context, estimates } = value;
-  const subject = value.source === "simulated" ? "the simulated market" : value.universe;
   const changes = [1, 5, 20].filter((days) => context?.[`change_${days}d`] != null);
   fill(
     "headline",
     el("div.figure", el("span.number", fixed(dimension, 0)), regimePill(context?.regime)),
     el(
       "div",
-      el("h1", `${subject === "sp500" ? "The S&P 500" : subject.replace(/^the /, "The ")} `, movement(dimension)),
-      el("p", `In the ${value.window} trading days to ${longDate(value.date)}. `, standing(context, status), freshness(status)),
-      el("p.changes", changes.map((days) => el("span", el("b", signed(context[`change_${days}d`], 0)), ` in ${plural(days, "day")}`))),
+      el("h1", subject(value), " ", movement(dimension)),
+      el("p", `In the ${value.window} trading days to ${longDate(value.date)}`, freshness(status), standing(context, status)),
+      el("p.changes", changes.map((days) => el("span", `${days}-day change `, el("b", signed(context[`change_${days}d`], 0))))),
     ),
   );
   fill(
@@ -31,22 +30,27 @@ export function showToday(value, status, rows) {
   );
 }
 
+function subject({ source, universe }) {
+  if (source === "simulated") return "The simulated market";
+  return universe === "sp500" ? "The S&P 500" : universe;
+}
+
 const movement = (dimension) =>
   dimension == null ? "has no headline for this date" : `moved in ${plural(dimension, "independent direction")}`;
 
 function standing(context, status) {
-  if (!context) return status.pending_from ? "Whether that is unusual will show once the earlier dates are in. " : "";
+  if (!context) return status.pending_from ? "Whether that is unusual will show once the earlier dates are in." : "";
   if (status.dates <= EARLIER_DAYS) return "";
   const past = status.dates >= LOOKBACK ? "the last five years" : `the ${whole(status.dates)} days so far`;
   const [side, share] = context.percentile < 50 ? ["lowest", context.percentile] : ["highest", 100 - context.percentile];
-  if (share > 35) return `That is typical of ${past}. `;
-  return `That is among the ${side} ${Math.ceil(share)}% of ${past}. `;
+  if (share > 35) return `That is typical of ${past}.`;
+  return `That is among the ${side} ${Math.ceil(share)}% of ${past}.`;
 }
 
 function freshness(status) {
-  if (status.stale) return el("b.late", "This value is out of date.");
-  if (status.expected_date) return "This value is up to date.";
-  return status.source === "files" ? "The imported prices end there." : "";
+  if (status.stale) return [", which is ", el("b.late", "out of date"), ". "];
+  if (status.expected_date) return ", which is up to date. ";
+  return status.source === "files" ? ", where the imported prices end. " : ". ";
 }
 
 function tile(title, estimates, rows, name, format) {
