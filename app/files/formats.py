@@ -56,7 +56,7 @@ def read_tables(path: Path, options: ReadOptions, row_limit: RowLimit) -> list[T
         return read_workbook_tables(path, title, options.sheet, row_limit)
     if path.suffix.lower() in PARQUET:
         return [_read_parquet(path, title, row_limit)]
-    return [read_text_table(path, title, options.encoding, row_limit)]
+    return [read_text_table(path, title, options, row_limit)]
 
 
 def read_table(path: Path, options: ReadOptions, rows: limits.Limit) -> Table:

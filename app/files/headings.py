@@ -1,6 +1,7 @@
 """Where a table begins below its titles, and what its columns are called."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,22 +64,19 @@ def find_top(rows: Sequence[Row]) -> Top | None:
     width = max(widths, key=lambda each: (widths.count(each), each))
     anchor, is_dated = _find_anchor([row for row in body if len(row) == width] or body)
 
-    def is_anchored(row: Row) -> bool:
-        return len(row) > anchor and kind_of(row[anchor]) == ("date" if is_dated else "number")
-
-    head: list[Row] = []
+    is_headed = False  # below a full row of names, numbers are data
     for start, row in enumerate(rows):
-        is_headed = any(sum(map(bool, each)) >= max(width - 1, 2) for each in head)
-        if _has_number(row) and not (not is_headed and _is_numeric_heading(row, is_anchored(row), rows[start + 1 :])):
-            filled = sum(kind_of(cell) in ("number", "date") for cell in row)
-            if (is_anchored(row) and (is_headed or len(row) * 2 > width)) or (
-                filled * 2 >= width and (is_headed or filled > 1)
-            ):
+        is_anchored = len(row) > anchor and kind_of(row[anchor]) == ("date" if is_dated else "number")
+        if _has_number(row) and (is_headed or not _is_numeric_heading(row, is_anchored, rows[start + 1 : start + 6])):
+            kinds = Counter(map(kind_of, row))
+            filled = kinds["number"] + kinds["date"]
+            is_detail = filled == 1 and kinds["text"] and not is_headed  # of the export, such as `Rows,250`
+            if (is_anchored and (is_headed or len(row) * 2 > width)) or (filled * 2 >= width and not is_detail):
                 while start and _is_flawed_data(rows[start - 1], anchor, is_dated, width):
                     start -= 1
                 has_row_names = all(kind_of(each[0]) != "number" for each in body) and any(each[-1] for each in body)
                 return Top([each for each in rows[:start] if any(each)], start, width, anchor, is_dated, has_row_names)
-        head.append(row)
+        is_headed = is_headed or sum(map(bool, row)) >= max(width - 1, 2)
     return None
 
 
@@ -100,11 +98,16 @@ def _is_numeric_heading(row: Row, is_anchored: bool, below: Sequence[Row]) -> bo
     """Headings may be whole numbers: Tokyo's tickers, years, or the 0, 1, 2… that pandas writes."""
     if not below or len(set(row)) < len(row):
         return False
-    if is_anchored:
-        has_fractions = any("." in cell for each in below[:5] for cell in each)
-        return row == [str(index) for index in range(len(row))] and (has_fractions or len(row) > 3)
-    whole = all(cell.isdigit() or not cell or kind_of(cell) == "text" for cell in row)
-    return whole and not re.match(r"\d+\W\d+\W", row[0])
+    if not is_anchored:
+        is_whole = all(cell.isdecimal() or not cell or kind_of(cell) == "text" for cell in row)
+        return is_whole and not re.match(r"\d+\W\d+\W", row[0])
+    cells = row if row[0].isdecimal() else row[1:]
+    if not cells or not all(cell.isdecimal() and len(cell) < 9 for cell in cells):
+        return False
+    first = int(cells[0])
+    counts_up = (first == 0 or 1800 < first < 2200) and list(map(int, cells)) == list(range(first, first + len(cells)))
+    has_fractions = any("." in cell for each in below for cell in each)
+    return counts_up and (len(cells) > 20 or (has_fractions and (len(cells) > 1 or first == 0)))
 
 
 def _is_flawed_data(row: Row, anchor: int, is_dated: bool, width: int) -> bool:

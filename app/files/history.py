@@ -19,7 +19,7 @@ MIN_STOCKS = 3
 
 def check_history(panel: Panel, spells: Sequence[Spell] | None, method: Method) -> None:
     """Refuse a whole history that has too few stocks or days, or that never moves."""
-    stocks = panel.priced.any(axis=0)
+    stocks = np.asarray(panel.priced.any(axis=0))
     if spells is not None:
         members = {spell.ticker for spell in spells}
         priced = set(compress(panel.tickers, stocks))

@@ -157,7 +157,7 @@ Choice = tuple[str | None, dict[int, str]]  # the field's heading, and the ticke
 
 def _stacked_headings(table: Table, date_column: int, numeric: list[int], wanted: tuple[str, ...]) -> Choice | None:
     """One row of fields and one of tickers, as yfinance and Bloomberg write. Merged cells fill to the right."""
-    rows = [list(accumulate(row, lambda left, cell: cell or left)) for row in table.head[-3:]]
+    rows = [_filled_rightwards(row) for row in table.head[-3:]]
     for index, fields in enumerate(rows if len(rows) > 1 else ()):
         if (found := find_name([fields[column] for column in numeric], wanted)) is None:
             continue
@@ -169,6 +169,10 @@ def _stacked_headings(table: Table, date_column: int, numeric: list[int], wanted
             if row is not rows[index] and is_distinct and (is_labelled or len(columns) > 1):
                 return field, {column: row[column] for column in columns}
     return None
+
+
+def _filled_rightwards(row: Row) -> Row:
+    return list(accumulate(row, lambda left, cell: cell or left, initial=""))[1:]
 
 
 def _joined_headings(table: Table, numeric: list[int], wanted: tuple[str, ...]) -> Choice | None:

@@ -48,6 +48,7 @@ _SECTORS = ("sector", "gicssector", "sectorname", "industry")
 _LISTS = ("members", "member", "constituents", "constituent", "holdings", "holding", "stocks", "identifier")
 _OPEN_ENDS = ("present", "current", "now", "today", "open", "ongoing")
 _NO_HOLDING = re.compile(r"(?i)(grand |sub)?totals?:?|-+|n/a|#.*|```.*|sep=.?")
+_TICKER = re.compile(r"[A-Z^][A-Z0-9.=/-]{0,9}")
 
 Line = tuple[int, Row]
 
@@ -106,24 +107,25 @@ def _below_header(lines: list[Line]) -> tuple[Row, list[Line]] | None:
 
 
 def _without_header(path: Path, sheets: list[list[Line]]) -> tuple[Row, list[Line]]:
-    """Tickers down the first column, with any dates beside them, or tickers along each line."""
+    """Tickers down the first column, with any dates or weights beside them, or tickers along each line."""
     lines = [line for line in next(filter(None, sheets), []) if not _NO_HOLDING.fullmatch(line[1][0])]
-    kinds = {kind_of(cell) for _, row in lines for cell in row[1:] if cell}
-    if len(lines) == 1 and "date" not in kinds:
-        number, row = lines[0]
-        return ["ticker"], [(number, [ticker]) for cell in row for ticker in _split_list(cell)]
-    if not kinds:
-        return ["ticker"], lines
+    if lines and lines[0][1] in (["0"], ["", "0"]):  # a list as pandas saves it, perhaps with row numbers
+        return ["ticker"], [(number, row[-1:]) for number, row in lines[1:]]
+    margin = min((next(index for index, cell in enumerate(row) if cell) for _, row in lines), default=0)
+    lines = [(number, row[margin:]) for number, row in lines]
+    beside = [cell for _, row in lines for cell in row[1:] if cell]
+    kinds = set(map(kind_of, beside))
+    if "date" not in kinds and (len(lines) == 1 or (beside and all(map(_TICKER.fullmatch, beside)))):
+        return ["ticker"], [(number, [ticker]) for number, row in lines for cell in row for ticker in _split_list(cell)]
     if "date" in kinds and kinds <= {"date", "missing"}:
         return ["ticker", "start_date", "end_date"], lines
-    if all(kind_of(cell) == "number" for _, row in lines for cell in row[1:] if cell):
-        return ["ticker"], lines  # with weights or shares
+    if kinds <= {"number"}:
+        return ["ticker"], lines
     raise MarketdimError(f"{path} has several columns, and none is called 'ticker' or 'symbol'. Add that heading.")
 
 
 def _split_list(cell: str) -> list[str]:
-    words = cell.split()
-    return words if len(words) > 2 else [cell]
+    return canonical_ticker(cell).split() if cell.count(" ") == 1 else cell.split()  # BRK B is one ticker
 
 
 def _holdings(path: Path, lines: list[Line], column: int) -> list[Line]:
@@ -134,6 +136,9 @@ def _holdings(path: Path, lines: list[Line], column: int) -> list[Line]:
         is_sentence = len(cell.split()) > 3 and sum(map(bool, row)) == 1
         return bool(cell) and not is_sentence and not _NO_HOLDING.fullmatch(cell)
 
+    for number, row in lines:
+        if "," in row[column] and is_holding(row):
+            raise MarketdimError(f"{path}, line {number}: {quoted(row[column])} should be one ticker.")
     if aside := [number for number, row in lines if not is_holding(row)]:
         log.info("%s: left out %d lines without a ticker, first line %d.", path, len(aside), aside[0])
     return [line for line in lines if is_holding(line[1])]

@@ -32,6 +32,8 @@ def read_points(path: Path, options: ReadOptions) -> PointTable:
         others = sorted(set(range(len(table.columns))) - set(columns))
         if aside := [each for each in others if table.names[each] or table.columns[each].null_count < len(table)]:
             log.info("Set aside as labels: %s.", listed([table.label(column) for column in aside]))
+        if all(table.names[column].isdecimal() for column in columns):
+            log.info("Took the first row for a header: %s.", listed([table.names[column] for column in columns], 4))
         values = np.ascontiguousarray(read_numbers(table, columns, options.decimal))
     if not (finite := np.isfinite(values)).all():
         row, place = np.unravel_index(finite.argmin(), finite.shape)
@@ -51,6 +53,6 @@ def numeric_columns(table: Table, date_column: int | None) -> list[int]:
     if any(table.names) and not table.names[columns[-1]]:
         raise MarketdimError(
             f"{table.source}: column {columns[-1] + 1} has numbers, but no name in the header. "
-            "Numbers that hold a comma need quotes, or semicolons between them."
+            "Name it; or, for one column with decimal commas, pass --decimal comma."
         )
     return columns

@@ -11,7 +11,7 @@ from app.files.cells import listed, plain_name, quoted
 from app.files.dates import find_date_column, read_dates
 from app.files.fields import CLOSES
 from app.files.formats import enough_memory, read_table
-from app.files.headings import find_name
+from app.files.headings import DATE_NAMES, find_name
 from app.files.numbers import read_numbers
 from app.files.options import ReadOptions
 from app.files.points import numeric_columns
@@ -20,6 +20,8 @@ from models.arrays import Days, Floats, Ints
 from models.errors import MarketdimError
 
 log = logging.getLogger(__name__)
+
+_CLOCK_NAMES = (*DATE_NAMES, "t", "step", "year", "week", "id")
 
 
 @dataclass(frozen=True)
@@ -31,16 +33,16 @@ class SeriesTable:
 
 
 def read_series(path: Path, options: ReadOptions, column: str | None) -> SeriesTable:
-    """Without `column`, the target is the adjusted close, the close, or else the first column of numbers."""
+    """Without `column`, the target is the adjusted close, the close, or the first column that counts no time."""
     with enough_memory():
         table = read_table(path, options, limits.POINT_ROWS)
         date_column = find_date_column(table)
         columns = numeric_columns(table, date_column)
         names = [table.label(each) for each in columns]
-        target = _find_target(table, names, column)
         values = read_numbers(table, columns, options.decimal)
+    target = _find_target(table, names, values, column)
     values[np.isinf(values)] = np.nan
-    rows = np.flatnonzero(~np.isnan(values[:, target]))
+    rows: Ints = np.flatnonzero(~np.isnan(values[:, target]))
     if len(rows) < len(table):
         log.info("Left out %d rows without a value of %s.", len(table) - len(rows), quoted(names[target]))
     days = None
@@ -51,9 +53,11 @@ def read_series(path: Path, options: ReadOptions, column: str | None) -> SeriesT
     return SeriesTable(names[target], values[rows, target], others, None if days is None else days[rows])
 
 
-def _find_target(table: Table, names: list[str], wanted: str | None) -> int:
+def _find_target(table: Table, names: list[str], values: Floats, wanted: str | None) -> int:
     if wanted is None:
-        target = find_name(names, CLOSES) or 0
+        if (target := find_name(names, CLOSES)) is None:
+            is_clock = len(names) > 1 and find_name(names[:1], _CLOCK_NAMES) == 0 and (np.diff(values[:, 0]) > 0).all()
+            target = int(is_clock)
         log.info("Took the column %s of %s.", quoted(names[target]), table.source)
         return target
     found = names.index(wanted) if wanted in names else find_name(names, [plain_name(wanted), f"column{wanted}"])

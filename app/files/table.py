@@ -83,11 +83,11 @@ def text_table(source: str, title: str, top: Top, columns: list[pa.ChunkedArray]
     cells = end_to_end(column.take(rows) for column in columns)
 
     def any_cell(pattern: str) -> Mask:
-        return matches(cells, pattern).reshape(len(columns), -1).any(axis=0)
+        return np.logical_or.reduce(matches(cells, pattern).reshape(len(columns), -1))
 
-    is_blank = ~any_cell(r"[^\s\x{a0}]")
     is_heading = np.isin(anchors.take(rows).fill_null("").to_pylist(), [top.names[top.anchor] or "\n"])
     is_last = odd > np.flatnonzero(keep).max(initial=-1)
+    is_blank = ~any_cell(r"[^\s\x{a0}]") & (is_last | (top.width > 1))  # in one column, it is a missing value
     is_note = ~any_cell(NUMBER) & (top.is_dated | (is_last & (top.width > 1)))
     is_aside = (is_note | (is_last & any_cell(_SUMMARY))) & ~is_blank & ~is_heading
     if is_aside.any():

@@ -16,6 +16,7 @@ from pyarrow import csv as arrow_csv
 from app.files import limits
 from app.files.cells import kind_of, quoted
 from app.files.headings import TOP_ROWS, Row, Top, find_top
+from app.files.options import ReadOptions
 from app.files.table import NoTableError, RowLimit, Table, report_notes, text_table
 from models.errors import MarketdimError
 
@@ -24,11 +25,14 @@ _BLOCK = 1 << 24  # also the longest line
 _TOP_CHARACTERS = (1 << 15, 1 << 22)  # to look at; the second for wide tables whose first rows are empty
 
 
-def read_text_table(path: Path, title: str, encoding: str, row_limit: RowLimit) -> Table:
+def read_text_table(path: Path, title: str, options: ReadOptions, row_limit: RowLimit) -> Table:
+    encoding = options.encoding
     with _decoding(path, encoding):
         for characters in _TOP_CHARACTERS:
             lines = _first_lines(path, encoding, characters)
             delimiter = _find_delimiter(lines)
+            if options.decimal == "comma" and all(line.count(",") <= 1 and '"' not in line for line in lines):
+                delimiter = delimiter.replace(",", ";")  # one column
             limits.COLUMNS.check(max((line.count(delimiter) + 1 for line in lines), default=0), path)
             reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
             rows = [(list(map(str.strip, row)), reader.line_num) for row in reader]
@@ -112,8 +116,8 @@ def _check_length(path: Path, rows: limits.Limit, width: int, skipped: int) -> N
         while block := stream.read(1 << 20):
             content = np.frombuffer(block, np.uint8)
             size += len(block)
-            feeds += np.count_nonzero(content == ord("\n"))
-            returns += 0 if feeds else np.count_nonzero(content == ord("\r"))
+            feeds += int(np.count_nonzero(content == ord("\n")))
+            returns += 0 if feeds else int(np.count_nonzero(content == ord("\r")))
             rows.check(max(feeds, returns) - skipped, path)
             limits.CELLS.check((max(feeds, returns) - skipped) * width, path)
             if is_packed:
@@ -125,7 +129,10 @@ def _read_body(path: Path, title: str, encoding: str, delimiter: str, top: Top, 
     broken: list[arrow_csv.InvalidRow] = []
 
     def on_ragged(row: arrow_csv.InvalidRow) -> str:
-        if any(kind_of(cell.strip(' "')) in ("number", "date") for cell in row.text.split(delimiter)):
+        cells = [cell.strip(' "') for cell in row.text.split(delimiter)]
+        kinds = list(map(kind_of, cells))
+        is_sentence = kinds[0] == "text" and " " in cells[0] and len(cells) < top.width
+        if "date" in kinds or ("number" in kinds and not is_sentence):
             broken.append(row)
             return "error"
         odd[row.number] = row.text

@@ -94,7 +94,9 @@ TEXTS = {
     "names above the header": lambda p: ",Berkshire,Lowe's,National,TrueCar\n" + p.to_csv(),
     "units": lambda p: with_line(p.to_csv(), 2, ",USD,USD,CAD,USD"),
     "empty rows": lambda p: with_line(with_line(p.to_csv(), 5, ",,,,"), 9, "  ") + "\n\n,,,,\n",
-    "totals and small print": lambda p: p.to_csv() + "Average,1.5,2,3,4\n\nSource: a vendor\nIndicative only,,,,\n",
+    "totals and small print": lambda p: (
+        p.to_csv() + "Average,1.5,2,3,4\n\nSource: a vendor, 2024\nIndicative only,,,,\n"
+    ),
     "a column of notes": lambda p: p.assign(Note=["split, 2:1\nsee memo"] + [""] * 29).to_csv(),
     "two overlapping files pasted together": lambda p: p[:20].to_csv() + p[15:].to_csv(),
     "Tokyo's midnight": lambda p: zoned(p, "Asia/Tokyo").to_csv(),
