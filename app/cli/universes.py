@@ -1,7 +1,7 @@
 """The commands that manage universes."""
 
 import logging
-import re
+import sys
 from pathlib import Path
 
 import click
@@ -13,12 +13,10 @@ from models.method import Method
 
 log = logging.getLogger(__name__)
 
-YAHOO_SYMBOL = re.compile(r"\^?[A-Z0-9][A-Z0-9.=&_-]{0,23}")
-
 
 @click.group()
 def universe() -> None:
-    """Add, list and remove universes."""
+    """Manage universes."""
 
 
 @universe.command()
@@ -31,27 +29,42 @@ def add(name: str, members: Path | None, reading: ReadOptions, method: Method) -
 
     Only sp500, which has the index's members, needs no --members.
     """
-    from app.files.members import read_members
     from app.settings import load_settings
     from app.storage.database import open_database
-    from app.storage.stocks import set_sectors
-    from app.storage.universes import BUILT_IN, add_universe, replace_spells
+    from app.storage.universes import BUILT_IN, add_universe
+    from app.update.members import read_yahoo_members, store_members
 
     if (name == BUILT_IN) == (members is not None):
         raise MarketdimError(f"Give --members FILE for any universe but {BUILT_IN}, which has the index's members.")
-    listed = read_members(members, reading) if members else None
-    if listed:
-        tickers = sorted({spell.ticker for spell in listed.spells})
-        if odd := [ticker for ticker in tickers if not YAHOO_SYMBOL.fullmatch(ticker)]:
-            raise MarketdimError(f"{members}: {odd[0]!r} is not a symbol that Yahoo could know.")
-        if len(tickers) < 3:
-            raise MarketdimError(f"{members} names {len(tickers)} stocks, and a universe needs at least 3.")
+    listed = members and read_yahoo_members(members, reading)
     with open_database(load_settings()).write() as connection:
         added = add_universe(connection, name, "yahoo", method)
         if listed:
-            replace_spells(connection, added, listed.spells)
-            set_sectors(connection, added, listed.sectors)
+            store_members(connection, added, listed)
     log.info("Added %s. The next nightly update computes it; `marketdim update` does so now.", name)
+
+
+@universe.command("set-members")
+@click.argument("name")
+@click.argument("file", type=options.INPUT)
+@options.table_reading
+def set_members(name: str, file: Path, reading: ReadOptions) -> None:
+    """Replace the members of a universe that you added.
+
+    The next update revises the dates whose members have changed. To keep the past as it is, give dates in the file.
+    """
+    from app.settings import load_settings
+    from app.storage.database import open_database
+    from app.storage.universes import get_universe
+    from app.update.members import read_yahoo_members, store_members
+
+    listed = read_yahoo_members(file, reading)
+    with open_database(load_settings()).exclusive() as database, database.write() as connection:
+        found = get_universe(connection, name)
+        if found.source != "yahoo" or found.has_public_members:
+            raise MarketdimError(f"{name} was not made by `universe add --members`. For files, use `import --members`.")
+        store_members(connection, found, listed)
+    log.info("The next update applies the new members of %s.", name)
 
 
 @universe.command("list")
@@ -85,6 +98,8 @@ def remove(name: str) -> None:
     from app.storage.database import open_database
     from app.storage.universes import get_universe, remove_universe
 
+    if sys.stdin.isatty():
+        click.confirm(f"Delete {name} and its history for good?", abort=True, err=True)
     with open_database(load_settings()).exclusive() as database, database.write() as connection:
         remove_universe(connection, get_universe(connection, name))
     log.info("Removed %s.", name)

@@ -13,7 +13,6 @@ from app.files.options import ReadOptions
 from app.files.prices import read_panel
 from app.storage.database import Database
 from app.storage.returns import store_download, stored_days
-from app.storage.stocks import set_sectors
 from app.storage.universes import (
     Universe,
     add_universe,
@@ -21,8 +20,8 @@ from app.storage.universes import (
     find_universe,
     load_spells,
     remove_universe,
-    replace_spells,
 )
+from app.update.members import store_members
 from app.update.report import Report
 from models.errors import MarketdimError
 from models.merge import Merged
@@ -97,6 +96,5 @@ def _store(connection: sa.Connection, universe: Universe, panel: Panel, members:
     if spells and {spell.ticker for spell in spells}.isdisjoint(panel.tickers):
         raise MarketdimError(f"None of the files' tickers is a member of {universe.name!r}.")
     if members:
-        replace_spells(connection, universe, members.spells)
-        set_sectors(connection, universe, members.sectors)
+        store_members(connection, universe, members)
     return store_download(connection, universe, panel, wary)

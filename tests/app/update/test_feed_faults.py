@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -312,3 +313,14 @@ def test_a_day_that_one_stock_lacked_long_ago_is_asked_for_again_for_a_month(fee
     feed.night(104)
     feed.night(105)
     assert max(int(query["period2"]) - int(query["period1"]) for _, query in feed.yahoo.requests) < 30 * 86400
+
+
+def test_a_change_of_holdings_fetches_the_newcomer_and_revises_only_later_dates(feed):
+    header, day = "ticker,start_date,end_date", feed.dates[75]
+    feed.add_universe("\n".join([header, *(f"{ticker},," for ticker in feed.prices.columns[:10])])).night(80)
+    kept = [f"{ticker},," for ticker in feed.prices.columns[1:10]]
+    Path("members.csv").write_text("\n".join([header, *kept, f"S000,,{day}", f"S015,{day},"]))
+    marketdim("universe", "set-members", "mine", "members.csv")
+    feed.night(81)
+    assert_same_series(feed.published(), feed.truth(81))
+    assert sorted((each.date, each.cause) for each in revised()) == [(day, "membership") for day in feed.dates[75:81]]

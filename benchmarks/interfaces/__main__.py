@@ -1,0 +1,18 @@
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.interfaces import survey, targets
+
+PARTS = {
+    "backfill": targets.backfill,
+    "start-up": targets.start_up,
+    "growth": targets.growth,
+    "universes": survey.universes,
+    "tables": survey.tables,
+}
+
+for name in sys.argv[1:] or PARTS:
+    with TemporaryDirectory() as folder:
+        PARTS[name](Path(folder))
+    print(flush=True)
