@@ -88,16 +88,17 @@ def _update(feed: Feed, night: int, fault: str | None, chance: random.Random) ->
     """What happened to the run."""
     feed.set_clock(evening(feed.dates[night]))
     run = multiprocessing.get_context("fork").Process(target=_run_on_the_pool)
+    delay, victim = chance.uniform(0, 0.5), chance.choice([0, -1])
     run.start()
     process, happened = psutil.Process(run.pid), []
     with suppress(psutil.NoSuchProcess):
         # Half the kills come during the download, and the others from the moment that a worker starts.
         while fault and run.is_alive() and not process.children() and (fault != "kill" or night % 2):
             time.sleep(0.005)
-        run.join(chance.uniform(0, 0.5) if fault else 0)
+        run.join(delay if fault else 0)
         workers = process.children()
         if fault and run.is_alive() and (fault == "kill" or workers):
-            (process if fault == "kill" else chance.choice(workers)).kill()
+            (process if fault == "kill" else workers[victim]).kill()
             happened.append(fault)
             run.join()
             _, alive = psutil.wait_procs(workers, timeout=20)

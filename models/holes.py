@@ -8,6 +8,7 @@ from models.arrays import Days, Floats, Mask
 from models.panel import Panel
 
 RECENT_DAYS = 5
+MANY = 5  # fewer stocks than this may lack a price together by chance
 WEEKEND_MEMORY = 14  # rows within which an asset that trades at weekends shows it
 
 
@@ -51,7 +52,7 @@ def mostly_repeated(moves: Floats, among: Mask) -> Mask:
 
 def _many_lack(expected: Mask, priced: Mask) -> Mask:
     total, lacking = expected.sum(axis=1), (expected & ~priced).sum(axis=1)
-    return (lacking > 0) & ((lacking * 2 >= total) | ((lacking * 10 > total) & (lacking >= 5)))
+    return (lacking > 0) & ((lacking * 2 >= total) | ((lacking * 10 > total) & (lacking >= MANY)))
 
 
 def _weekends(days: Days) -> Mask:

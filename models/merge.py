@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.arrays import Days, Floats, Mask
-from models.holes import mostly_repeated
+from models.holes import MANY, mostly_repeated
 from models.panel import UNLINKED, Panel
 
 SAME_RETURN = 1e-5  # identical requests differ in their last digits
@@ -29,14 +29,14 @@ def merge(stored: Panel, download: Panel, wary: bool) -> Merged:
     days = np.union1d(stored.days, download.days)
     tickers = sorted({*stored.tickers, *download.tickers})
     before, fresh = stored.aligned(days, tickers), download.aligned(days, tickers)
+    if wary:
+        fresh = replace(fresh, moves=np.where(_frozen_cells(fresh, before), np.nan, fresh.moves))
     after = np.where(before.priced, before.moves, fresh.moves)
     frozen = mostly_repeated(before.moves, before.priced)
     settled = ~frozen & ~np.r_[False, frozen[:-1]]
-    frozen_now = mostly_repeated(fresh.moves, fresh.priced) & wary
     jumps, strangers = [], []
     for stock in np.flatnonzero(before.priced.any(axis=0) & fresh.priced.any(axis=0)):
         old, new = before.moves[:, stock], fresh.moves[:, stock]
-        new = np.where(frozen_now & (new == 0) & ~np.isnan(old), np.nan, new)
         moves = _spliced(old, new) if stored.from_prices else np.where(np.isnan(new), old, new)
         comparable = np.isfinite(old) & np.isfinite(moves) & _same_span(old, moves, stored.from_prices)
         change = np.subtract(moves, old, out=np.zeros_like(old), where=comparable)
@@ -52,6 +52,15 @@ def merge(stored: Panel, download: Panel, wary: bool) -> Merged:
         after[:, stock] = np.where(jumped | (comparable & (np.abs(change) <= SAME_RETURN)), old, moves)
     changed = ((after != before.moves) & ~np.isnan(after)).any(axis=1)
     return Merged(replace(before, moves=after), days[changed], jumps, strangers)
+
+
+def _frozen_cells(fresh: Panel, before: Panel) -> Mask:
+    """A frozen day's prices are no prices. Stored, they would pass for real once some other stocks had healed.
+
+    Among a few stocks a repeat may be chance, so there it only yields to a stored price.
+    """
+    repeats = (fresh.moves == 0) & mostly_repeated(fresh.moves, fresh.priced)[:, None]
+    return repeats & ((repeats.sum(axis=1, keepdims=True) >= MANY) | before.priced)
 
 
 def _spliced(old: Floats, new: Floats) -> Floats:

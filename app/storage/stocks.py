@@ -22,7 +22,7 @@ class Stock:
     known_from: date | None  # with known_through, the dates for which Yahoo has given prices or said it has none
     known_through: date | None
     answer: Answer | None  # Yahoo's last
-    first_gap: date | None  # a day that it still lacked after that answer, between days that it has
+    first_gap: date | None  # a day that this answer lacked, between days that it had
     gap_noticed_at: datetime | None
 
 

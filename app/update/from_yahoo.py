@@ -21,7 +21,7 @@ from app.update.report import Report, some_of
 from app.update.scope import Scope
 from app.update.wanted import RECHECKED_DAYS, needed_ranges, requests
 from models.errors import MarketdimError
-from models.holes import first_gaps
+from models.holes import MANY, first_gaps
 from models.panel import Panel
 
 SAVE_EVERY = 30  # seconds; a download that is cut short resumes from what was saved
@@ -116,7 +116,7 @@ def _wave_of_absences(replies: Replies, stocks: Mapping[str, Stock], current: se
         for ticker, answer in answers.items()
         if answer in ("absent", "empty") and stocks[ticker].answer not in ("absent", "empty")
     ]
-    is_wave = len(vanished) * 10 > len(answers) and len(vanished) >= min(5, len(current))
+    is_wave = len(vanished) * 10 > len(answers) and len(vanished) >= min(MANY, len(current))
     return vanished if is_wave else []
 
 
@@ -131,7 +131,7 @@ def _save(
     download = _as_panel({request: reply for request, reply in replies.items() if reply.answer == "priced"})
     with database.write() as connection:
         merged = store_download(connection, universe, download, wary=True)
-        gaps = first_gaps(_on_every_session(merged.panel))
+        gaps = first_gaps(_on_every_session(download))
         learned, newly_known = [], []
         for request, reply in replies.items():
             old = stocks[request.ticker]
@@ -151,7 +151,6 @@ def _save(
 def _learned(stock: Stock, request: Request, reply: Reply, is_current: bool, gap: date | None) -> Stock:
     if reply.answer == "failed":  # an earlier absence must still be doubted next time
         return stock if stock.answer in ("absent", "empty") else replace(stock, answer="failed")
-    gap = gap if gap and gap >= request.start else None
     recent = np.datetime64(calendar.session_before(request.end, RECHECKED_DAYS - 1))
     cut_short = is_current and reply.answer == "priced" and reply.days[-1] < recent
     return replace(

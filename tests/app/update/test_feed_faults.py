@@ -324,3 +324,13 @@ def test_a_change_of_holdings_fetches_the_newcomer_and_revises_only_later_dates(
     feed.night(81)
     assert_same_series(feed.published(), feed.truth(81))
     assert sorted((each.date, each.cause) for each in revised()) == [(day, "membership") for day in feed.dates[75:81]]
+
+
+def test_a_frozen_day_that_has_healed_for_only_some_stocks_stays_withheld(mine):
+    frozen = mine.prices.copy()
+    frozen.iloc[81] = frozen.iloc[80]
+    mine.serve(frozen)
+    mine.night(81, exits=1)
+    mine.serve(mine.prices.iloc[:, :14])
+    mine.night(81, exits=1)
+    assert_same_series(mine.published(), mine.truth(80))
