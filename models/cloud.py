@@ -30,7 +30,6 @@ class Cloud:
     """Memory grows with the number of points, and never with its square beyond MAX_MATRIX."""
 
     points: Floats  # (points, columns) all different
-    depth: int = Method.neighbours  # brute force keeps at least this many, so that one search serves every method
     _found: list[Nearest] = field(default_factory=list, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -83,7 +82,7 @@ class Cloud:
         return Nearest(indices[back], distances[back])
 
     def _search_blocks(self, count: int) -> Nearest:
-        count = min(max(count, self.depth), len(self) - 1)
+        count = min(max(count, Method.neighbours), len(self) - 1)  # so that one search serves every method
         indices, squared = zip(*(_smallest(block, count) for block in self._blocks()), strict=True)
         return Nearest(np.concatenate(indices), np.sqrt(np.concatenate(squared)))
 
@@ -116,11 +115,11 @@ class Cloud:
         return squared
 
 
-def cloud_of(table: Floats, depth: int = Cloud.depth) -> Cloud:
+def cloud_of(table: Floats) -> Cloud:
     """The distinct rows of `table` (points, columns), in an order that does not depend on the table's."""
     steps = _RESOLUTION * np.maximum(table.max(axis=0), -table.min(axis=0))
     cells = table / np.where(steps > 0, steps, 1)
-    return Cloud(table[one_per_cell(np.rint(cells, out=cells).astype(np.int64))], depth)
+    return Cloud(table[one_per_cell(np.rint(cells, out=cells).astype(np.int64))])
 
 
 def reduced_cloud(scores: Floats) -> Cloud | None:

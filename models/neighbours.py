@@ -11,6 +11,7 @@ from models.results import Estimate
 from models.stack import Stack
 
 TIE = 1e-9  # distances that differ by less than this share are equal
+_NEAR_DUPLICATE = 1e-5
 
 _CLOUDS: WeakKeyDictionary[Stack, list[Cloud]] = WeakKeyDictionary()
 
@@ -48,6 +49,14 @@ def nearest(cloud: Cloud, count: int) -> Nearest:
     if len(cloud) <= count:
         raise UndefinedError(f"{count} neighbours need {count + 1} distinct points, and there are {len(cloud)}")
     return cloud.nearest(count)
+
+
+def distances_for_ratios(cloud: Cloud, count: int) -> Floats:
+    """(anchors, count) For the methods that divide by the first, where a near duplicate would swamp the rest."""
+    distances = nearest(cloud, count).distances
+    if np.count_nonzero(distances[:, 0] < _NEAR_DUPLICATE * distances[:, -1]) * 100 > len(distances):
+        raise UndefinedError("over 1% of the points nearly repeat another; round the values or remove those rows")
+    return distances
 
 
 def pairwise_distances(cloud: Cloud) -> Floats:

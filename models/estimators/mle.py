@@ -4,7 +4,7 @@ import numpy as np
 
 from models.cloud import Cloud
 from models.method import Method
-from models.neighbours import TIE, UndefinedError, each_cloud, nearest
+from models.neighbours import TIE, UndefinedError, distances_for_ratios, each_cloud
 from models.results import Estimate
 from models.stack import Stack
 
@@ -14,7 +14,7 @@ def estimate(stack: Stack, method: Method) -> list[Estimate]:
 
 
 def _dimension(cloud: Cloud, neighbours: int) -> float:
-    distances = nearest(cloud, neighbours).distances
+    distances = distances_for_ratios(cloud, neighbours)
     ratios = np.log(distances[:, -1:] / distances[:, :-1])
     if np.count_nonzero(ratios < TIE) * 4 > ratios.size:
         raise UndefinedError("too many distances are equal, as on a grid")

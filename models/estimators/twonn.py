@@ -5,7 +5,7 @@ import numpy as np
 from models.arrays import Floats
 from models.cloud import Cloud
 from models.method import Method
-from models.neighbours import TIE, UndefinedError, each_cloud, nearest
+from models.neighbours import TIE, UndefinedError, distances_for_ratios, each_cloud
 from models.results import Estimate
 from models.stack import Stack
 
@@ -20,7 +20,7 @@ def curve(cloud: Cloud) -> tuple[Floats, Floats, int]:
     """Sorted ln μ and −ln(1 − i/T) for i < T, and how many of them are fitted: the top tenth is dropped."""
     if len(cloud) < MIN_POINTS:
         raise UndefinedError(f"it needs {MIN_POINTS} distinct points, and there are {len(cloud)}")
-    first, second = nearest(cloud, 2).distances.T
+    first, second = distances_for_ratios(cloud, 2).T
     total = len(first)
     return np.log(np.sort(second / first)[:-1]), -np.log1p(-np.arange(1, total) / total), total * 9 // 10
 
@@ -29,4 +29,4 @@ def slope(cloud: Cloud) -> float:
     ratios, tails, fitted = curve(cloud)
     if ratios[len(ratios) // 4] < TIE:
         raise UndefinedError("over a quarter of the points have two equally near neighbours, as on a grid")
-    return ratios[:fitted] @ tails[:fitted] / (ratios[:fitted] @ ratios[:fitted])
+    return float(ratios[:fitted] @ tails[:fitted] / (ratios[:fitted] @ ratios[:fitted]))

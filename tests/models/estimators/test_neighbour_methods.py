@@ -79,6 +79,14 @@ def test_equal_distances_are_undefined(name, points):
     assert "as on a grid" in result.reason
 
 
+@pytest.mark.parametrize("name", ["twonn", "mle"])
+def test_near_duplicates_are_undefined(name):
+    points = TABLES["window"]
+    result = estimate(name, np.vstack([points, points[:20].astype(np.float32)]))
+    assert result.values == {name: None}
+    assert "nearly repeat another" in result.reason
+
+
 def test_the_correlation_dimension_of_one_point_is_none():
     assert correlation_dimension(np.ones((50, 3))) is None
 
