@@ -85,7 +85,7 @@ def _moves(frame: Frame, choice: Choice, origins: Ints) -> dict[str, Floats]:
 def _check(target: Floats, horizon: int) -> None:
     if not 1 <= horizon <= MAX_HORIZON:
         raise MarketdimError(f"--horizon must be between 1 and {MAX_HORIZON}, not {horizon}.")
-    needed = max(_first_fit(horizon) - 1 + horizon + MIN_SCORED, 3 * (horizon + MIN_SCORED))
+    needed = _first_fit(horizon) - 1 + horizon + MIN_SCORED
     if len(target) < needed:
         raise MarketdimError(
             f"The series is too short: a horizon of {horizon} needs {needed} values, and it has {len(target)}."
