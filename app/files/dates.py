@@ -123,7 +123,7 @@ def _parse(text: str, order: str) -> date | None:
     year = int(part["y"])
     if len(part["y"]) <= 2:
         year += 2000 if 2000 + year <= date.today().year + 1 else 1900
-    month = int(part["m"]) if part["m"].isdigit() else MONTHS.index(part["m"][:3].lower()) + 1
+    month = int(part["m"]) if part["m"].isdigit() else MONTHS.index(part["m"][:3].casefold()) + 1
     try:
         return date(year, month, int(part["d"]))
     except ValueError:

@@ -166,7 +166,8 @@ def _stacked_headings(table: Table, date_column: int, numeric: list[int], wanted
         for row, written in reversed(list(zip(rows, table.head[-3:], strict=True))):
             is_labelled = plain_name(written[date_column]) in TICKER_NAMES
             is_distinct = len({row[column] for column in columns}) == len(columns)
-            if row is not rows[index] and is_distinct and (is_labelled or len(columns) > 1):
+            has_fields = find_name([row[column] for column in numeric], wanted) is not None
+            if not has_fields and is_distinct and (is_labelled or len(columns) > 1):
                 return field, {column: row[column] for column in columns}
     return None
 

@@ -40,8 +40,8 @@ def read_series(path: Path, options: ReadOptions, column: str | None) -> SeriesT
         columns = numeric_columns(table, date_column)
         names = [table.label(each) for each in columns]
         values = read_numbers(table, columns, options.decimal)
-    target = _find_target(table, names, values, column)
     values[np.isinf(values)] = np.nan
+    target = _find_target(table, names, values, column)
     rows: Ints = np.flatnonzero(~np.isnan(values[:, target]))
     if len(rows) < len(table):
         log.info("Left out %d rows without a value of %s.", len(table) - len(rows), quoted(names[target]))

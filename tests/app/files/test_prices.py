@@ -181,6 +181,12 @@ def test_folder_of_one_file_for_each_stock(prices, tmp_path, write, caplog):
     assert "hold no numbers: 'members.csv'." in caplog.text
 
 
+@pytest.mark.parametrize("title", ["Closing price", ",Price,,,Trading", "Ticker,NA"])
+def test_a_title_does_not_turn_one_stocks_fields_into_stocks(prices, write, title):
+    text = fields(prices).xs("NA", axis=1, level=1).to_csv()
+    assert_same(read(write(f"{title}\n{text}", "na.csv")), prices[["NA"]])
+
+
 def test_a_ticker_column_names_the_stock_before_the_file_does(prices, write):
     table = prices[["NA"]].set_axis(["<CLOSE>"], axis=1).assign(**{"<TICKER>": "NA", "<TIME>": "000000"})
     assert_same(read(write(table.to_csv(date_format="%Y%m%d", index_label="<DATE>"))), prices[["NA"]])
