@@ -158,7 +158,7 @@ Choice = tuple[str | None, dict[int, str]]  # the field's heading, and the ticke
 def _stacked_headings(table: Table, date_column: int, numeric: list[int], wanted: tuple[str, ...]) -> Choice | None:
     """One row of fields and one of tickers, as yfinance and Bloomberg write. Merged cells fill to the right."""
     rows = [_filled_rightwards(row) for row in table.head[-3:]]
-    for index, fields in enumerate(rows if len(rows) > 1 else ()):
+    for fields in rows if len(rows) > 1 else ():
         if (found := find_name([fields[column] for column in numeric], wanted)) is None:
             continue
         field = fields[numeric[found]]
