@@ -29,8 +29,8 @@ class Explanation(BaseModel):
     dimension: int | None
     summary: str = Field(description="The main cause of the move, or why it cannot be given.")
     change: why.Change | None = None
-    components: list[why.Component] = Field([], description="The leading principal components.")
-    jumps: list[why.Jump] = Field([], description="Lone large returns, such as a spin-off's, largest first.")
+    components: list[why.Component] = Field(default=[], description="The leading principal components.")
+    jumps: list[why.Jump] = Field(default=[], description="Lone large returns, such as a spin-off's, largest first.")
     excluded: list[Exclusion]
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import uvicorn
 from fastapi import FastAPI
+from threadpoolctl import threadpool_limits
 
 from app.api.guard import is_loopback
 from app.settings import Settings
@@ -28,7 +29,8 @@ def serve(app: FastAPI, settings: Settings, host: str, port: int, on_started: Ca
     # Uvicorn raises the signal again once it has shut down, which would otherwise end the process there.
     before = {number: signal.signal(number, server.handle_exit) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        with _listen(host, port) as listener:
+        # An explanation's matrices are small, and a second thread would only fight the workers for a core.
+        with _listen(host, port) as listener, threadpool_limits(1):
             log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
             on_started()
             gc.freeze()  # a full collection would halt every request to walk the libraries' objects

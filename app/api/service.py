@@ -14,12 +14,12 @@ from fastapi import Depends, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.api.replies import Reply
-from app.api.snapshots import Key, Snapshot, Snapshots
+from app.api.snapshots import Key, Snapshot, Snapshots, in_time
 from app.settings import Settings
 from app.storage.database import Database
 from models.errors import MarketdimError
 
-MAX_KEPT_BYTES = 32 << 20
+MAX_KEPT_BYTES = 24 << 20
 
 T = TypeVar("T")
 
@@ -50,7 +50,9 @@ class Service:
             with self.database.read() as connection:
                 return query(connection)
 
-        return await asyncio.wrap_future((self._workers if slow else self._readers).submit(run))
+        if slow:
+            return await asyncio.wrap_future(self._workers.submit(run))
+        return await in_time(asyncio.wrap_future(self._readers.submit(run)))
 
     def keep(self, question: Hashable, snapshot: Snapshot, reply: Reply) -> Reply:
         """Give `reply` to the same question again, until the snapshot changes."""

@@ -1,12 +1,13 @@
 """Each universe's history, held in memory and topped up from the database in the background."""
 
 import asyncio
-from collections.abc import Hashable
+from collections.abc import Awaitable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from threading import Lock
 from time import monotonic
+from typing import TypeVar
 
 import sqlalchemy as sa
 from cachetools import LRUCache
@@ -14,16 +15,18 @@ from cachetools import LRUCache
 from app import calendar
 from app.freshness import GRACE, freshness
 from app.history import History, unsettled_from
-from app.storage.database import Database
+from app.storage.database import Database, DisconnectedError
 from app.storage.forecasts import last_origin
 from app.storage.publications import last_publication_id, load_publications
 from app.storage.universes import Universe, get_universe
 
 CHECK_AFTER = 0.25  # seconds before a request starts a look at the database, without waiting for it
 TRUSTED_FOR = 0.75  # seconds before a request waits for that look
-MAX_DATES = 30_000  # in all snapshots together, at about 2 kB each
-MAX_SNAPSHOTS = 60
+PATIENCE = 30  # seconds before it gives up
+MAX_DATES = 25_000  # in all snapshots together, at about 2 kB each
+MAX_SNAPSHOTS = 50
 
+T = TypeVar("T")
 Key = tuple[str, datetime | None]  # a universe's name, and the moment that `as_of` asks for
 
 
@@ -66,7 +69,7 @@ class Snapshots:
             look = self._looks[key]
         if snapshot and age < TRUSTED_FOR:
             return snapshot
-        return await asyncio.shield(asyncio.wrap_future(look))  # other requests wait for the same look
+        return await in_time(asyncio.shield(asyncio.wrap_future(look)))  # other requests wait for the same look
 
     def _look(self, key: Key, old: Snapshot | None) -> Snapshot:
         try:
@@ -97,6 +100,14 @@ class Snapshots:
         else:
             reason = freshness(connection, universe, self._update_at).reason
         return Snapshot(universe, as_of, history, last_id, last_origin(connection, universe), reason)
+
+
+async def in_time(query: Awaitable[T]) -> T:
+    """A database whose machine has vanished closes no connection, and a query on it would wait for many minutes."""
+    try:
+        return await asyncio.wait_for(query, PATIENCE)
+    except TimeoutError:
+        raise DisconnectedError(f"The database has not answered for {PATIENCE} seconds.") from None
 
 
 def _weight(snapshot: Snapshot) -> int:

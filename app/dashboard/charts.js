@@ -7,6 +7,9 @@ export { uPlot };
 
 const FONT = "12px Inter, system-ui, sans-serif";
 const DAY = 86400;
+const YEARS_FROM = 1100 * DAY; // a longer period is labelled by years alone
+const YEAR_STEPS = [365, 730, 1825, 3650, 9125, 18250];
+const STEPS = [1, 2, 7, 14, 30, 60, 90, 180, ...YEAR_STEPS];
 const charts = new Map();
 
 /** A function, so that each drawing takes the colour of the present theme. */
@@ -25,8 +28,8 @@ export const timeAxis = () =>
   axis({
     grid: { show: false },
     size: 30,
-    space: 64,
-    incrs: [1, 2, 7, 14, 30, 60, 90, 180, 365, 730, 1825, 3650, 9125].map((days) => days * DAY),
+    space: (_, __, from, to) => (to - from > YEARS_FROM ? 42 : 68),
+    incrs: (_, __, from, to) => (to - from > YEARS_FROM ? YEAR_STEPS : STEPS).map((days) => days * DAY),
     values: [[365 * DAY, "{YYYY}"], [28 * DAY, "{MMM} {YYYY}"], [DAY, "{D} {MMM}"]].map((row) => [...row, ...Array(6), 1]),
   });
 

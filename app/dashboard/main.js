@@ -77,7 +77,7 @@ async function load() {
   const [latest, rows, forecast] = await Promise.all([
     get("dimension/latest", { universe }),
     get("dimension", { universe, series: [...new Set(columns)].join() }),
-    status.forecast_origin && get("forecast", { universe }),
+    status.forecast_origin && get("forecast", { universe }).catch(() => null), // the page can do without it
   ]);
   return { universes, universe, status, lines, latest, rows, forecast };
 }
@@ -103,7 +103,7 @@ function show(answers) {
   }
   tickOverlays(lines.map((each) => each.name));
   if (isNew("today", latest, status.dates, status.pending_from)) showToday(latest, status, rows);
-  if (isNew("history", rows)) {
+  if (isNew("history", rows, lines)) {
     const [pick, zoom, reset] = ["pick", "zoom", "reset"].map((name) => (...given) => controls[name](...given));
     drawHistory(rows, lines, { pick, zoom, reset });
   }

@@ -13,6 +13,7 @@ export const regimePill = (regime) => regime && el(`span.pill.${regime}`, capita
 export function showToday(value, status, rows) {
   const { dimension, context, estimates } = value;
   const changes = [1, 5, 20].filter((days) => context?.[`change_${days}d`] != null);
+  const change = (days) => el("span", `${plural(days, "day")} `, el("b", signed(context[`change_${days}d`], 0)));
   fill(
     "headline",
     el("div.figure", el("span.number", fixed(dimension, 0)), regimePill(context?.regime)),
@@ -20,7 +21,7 @@ export function showToday(value, status, rows) {
       "div",
       el("h1", subject(value), " ", movement(dimension)),
       el("p", `In the ${value.window} trading days to ${longDate(value.date)}`, freshness(status), standing(context, status)),
-      el("p.changes", changes.map((days) => el("span", `${days}-day change `, el("b", signed(context[`change_${days}d`], 0))))),
+      changes.length > 0 && el("p.changes", el("span", "Change"), changes.map(change)),
     ),
   );
   fill(

@@ -111,6 +111,7 @@ async def date_range(
     """A flat array of rows, oldest first."""
     if start and end and start > end:
         raise ProblemError("invalid_parameter", f"start, {start}, is after end, {end}.")
+    series = ",".join(request.query_params.getlist("series"))  # HTTP clients send a list as a repeated parameter
     try:
         names = parse_series(series, also=context.COLUMNS) if series else nightly_series()
     except MarketdimError as error:

@@ -67,7 +67,7 @@ async def metrics(service: Shared, universe: OnlyUniverse = None) -> Reply:
 def _samples(snapshot: Snapshot, runs: Sequence[Run]) -> Iterator[Sample]:
     yield "info", [snapshot.universe.source], 1
     yield "stale", [], snapshot.stale_reason is not None
-    yield from (("last_run_state", [run.state], 1) for run in runs)
+    yield from (("last_run_state", [str(run.state)], 1) for run in runs)
     history = snapshot.history
     if not history.valued:
         return

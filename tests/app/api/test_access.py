@@ -89,6 +89,17 @@ def test_a_database_that_is_down_gives_503_and_heals(monkeypatch):
     assert PASSWORD not in str(down) and str(server.port) not in str(down)
 
 
+def test_a_database_that_does_not_answer_gives_503(postgres, monkeypatch):
+    settings = Settings(database_url=postgres.new_database())
+    with closing(open_database(settings)) as database:
+        client = client_for(settings, database)
+        with database.write() as connection, monkeypatch.context() as patch:
+            patch.setattr(snapshots, "PATIENCE", 0.1)
+            connection.exec_driver_sql("LOCK TABLE universes")
+            assert [problem(client, path)["status"] for path in ("/readyz", "/v1/dimension")] == [503, 503]
+        assert answer(client, "/v1/dimension") == []
+
+
 def test_serve_refuses_a_busy_port_and_an_open_door():
     settings = Settings()
     with closing(open_database(settings)) as database, socket.create_server(("127.0.0.1", 0)) as busy:

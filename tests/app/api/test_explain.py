@@ -64,7 +64,7 @@ def test_loadings_are_those_of_scikit_learn(client):
         assert weights["Energy"] == pytest.approx(np.sum(axis[sectors == 0] ** 2), abs=1e-4)
 
 
-@pytest.mark.parametrize("options", [["--standardize"], ["--window", 5]])
+@pytest.mark.parametrize("options", [["--standardize"], ["--window", 5], ["--preset", "paper"]])
 def test_other_methods_are_explained_by_their_own_count(own_client, options):
     prices = made_up_prices(days=64)
     prices.iloc[30, 2] = np.nan

@@ -77,6 +77,7 @@ def test_a_range_includes_both_ends_in_json_and_csv(client):
     csv = client.get("/v1/dimension", params=query | {"format": "csv"})
     assert csv.headers["content-type"] == "text/csv; charset=utf-8"
     assert pd.read_csv(io.StringIO(csv.text)).to_dict("records") == rows
+    assert answer(client, "/v1/dimension", **query | {"series": query["series"].split(",")}) == rows
     assert answer(client, "/v1/dimension", start="2030-01-01") == []
 
 

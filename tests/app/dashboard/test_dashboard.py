@@ -183,8 +183,10 @@ def test_the_page_asks_for_the_key(visit, market, complaints):
 
 
 def test_a_phone_in_the_dark(visit, market):
-    page = visit(*market, viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True, color_scheme="dark")
+    phone = {"viewport": {"width": 360, "height": 740}, "device_scale_factor": 3, "has_touch": True, "is_mobile": True}
+    page = visit(*market, color_scheme="dark", **phone)
     expect_day(page, DATES[-1])
+    assert page.locator("#history canvas").evaluate("(canvas) => canvas.width / canvas.clientWidth") == 3
     page.locator("#history .u-over").tap()
     expect(page).to_have_url(re.compile("date=2024-1[01]"))
     page.get_by_text("Compare").tap()
