@@ -34,11 +34,11 @@ def is_session(day: date) -> bool:
 
 def session_before(day: date, count: int = 1) -> date:
     """The `count`-th trading day before `day`."""
-    return np.busday_offset(day, -count, roll="forward", busdaycal=_calendar()).item()
+    return np.busday_offset(day, -count, roll="forward", busdaycal=_calendar()).astype(date)
 
 
 def session_after(day: date, count: int = 1) -> date:
-    return np.busday_offset(day, count, roll="backward", busdaycal=_calendar()).item()
+    return np.busday_offset(day, count, roll="backward", busdaycal=_calendar()).astype(date)
 
 
 def last_finished_session(moment: datetime) -> date:

@@ -1,7 +1,7 @@
 """Whether a universe's newest value is the one that the calendar calls for, and if not, why."""
 
 from dataclasses import dataclass
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 import sqlalchemy as sa
 
@@ -23,13 +23,18 @@ class Freshness:
     last_run: Run | None
 
 
+def due_date(moment: datetime, update_at: time) -> date:
+    """The trading day that should have a value by then."""
+    return calendar.last_finished_session(calendar.last_update_time(moment - GRACE, update_at))
+
+
 def freshness(connection: sa.Connection, universe: Universe, update_at: time) -> Freshness:
     newest = newest_value(connection, universe)
     latest = newest.date if newest else None
     last_run = next(iter(recent_runs(connection, universe, 1)), None)
     if not universe.is_live:
         return Freshness(latest, None, False, None, last_run)
-    expected = calendar.last_finished_session(calendar.last_update_time(calendar.now() - GRACE, update_at))
+    expected = due_date(calendar.now(), update_at)
     if latest and latest >= expected:
         return Freshness(latest, expected, False, None, last_run)
     behind = f"The newest value is for {latest}, and {expected} is due." if latest else "There is no value yet."
@@ -46,7 +51,9 @@ def _cause(connection: sa.Connection, universe: Universe, expected: date, last_r
     if last_run.state != "succeeded" and last_run.message:
         return last_run.message
     answers = load_publications(connection, universe, expected, expected)[-1:]
-    reasons = [each.reason for each in (*load_days(connection, universe, expected, expected), *answers)]
+    reasons = [day.reason for day in load_days(connection, universe, expected, expected)] + [
+        it.reason for it in answers
+    ]
     if reason := next(filter(None, reasons), None):
         return f"That day has no value: {reason}."
     if universe.follow and calendar.last_finished_session(last_run.started_at) >= expected:

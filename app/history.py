@@ -10,9 +10,8 @@ from typing import Any, Self
 import numpy as np
 import sqlalchemy as sa
 
-from app.storage.days import first_unsettled_day, unpublished_days
+from app.storage.days import first_unsettled_day
 from app.storage.publications import Publication, load_publications
-from app.storage.runs import first_success
 from app.storage.universes import Universe
 from models import context
 
@@ -60,16 +59,4 @@ class History:
 
 def load_history(connection: sa.Connection, universe: Universe, as_of: datetime | None = None) -> History:
     publications = load_publications(connection, universe, as_of=as_of)
-    return History.of(publications, unsettled_from(connection, universe, as_of))
-
-
-def unsettled_from(connection: sa.Connection, universe: Universe, as_of: datetime | None) -> date | None:
-    """The oldest date whose first value was still to come, at `as_of` or now."""
-    if as_of is None:
-        return first_unsettled_day(connection, universe)
-    # A date that got its window after `as_of` was then a hole, or not in the history at all, and held nothing up.
-    # Until the first backfill has succeeded it may also have been waiting for its prices.
-    succeeded_at = first_success(connection, universe)
-    backfilled = succeeded_at is not None and succeeded_at <= as_of
-    waiting = unpublished_days(connection, universe, as_of)
-    return next((day.date for day in waiting if day.state_since <= as_of or not backfilled), None)
+    return History.of(publications, first_unsettled_day(connection, universe, as_of))

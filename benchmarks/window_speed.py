@@ -26,7 +26,12 @@ def simulated(stocks: int) -> Windows:
     ends = np.arange(METHOD.window - 1, len(returns))
     tickers = tuple(f"S{stock:04}" for stock in range(stocks))
     return Windows(
-        returns, tickers, METHOD.window, ends, ends.astype("datetime64[D]"), np.ones((WINDOWS, stocks), bool)
+        returns,
+        tickers,
+        METHOD.window,
+        ends,
+        np.arange(len(returns)).astype("datetime64[D]"),
+        np.ones((WINDOWS, stocks), bool),
     )
 
 

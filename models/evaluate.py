@@ -21,7 +21,8 @@ def evaluate(windows: Windows, method: Method, estimators: Sequence[str], device
     """One result per window, in order. An estimator's exception is left to the caller."""
     screened = [screen(windows.raw(index), method) for index in range(len(windows))]
     usable = [each for each in screened if not each.insufficient]
-    stack = Stack([each.table for each in usable], [len(each.verdicts) for each in usable], device)
+    dates = [windows.dates_in(index) for index, each in enumerate(screened) if not each.insufficient]
+    stack = Stack([each.table for each in usable], [len(each.verdicts) for each in usable], device, dates)
     estimates = {name: iter(run_estimator(name, stack, method)) for name in estimators} if usable else {}
     all_tickers, reasons = np.array(windows.tickers, dtype=object), np.array(REASONS, dtype=object)
     results = []

@@ -84,15 +84,15 @@ class Jump:
     stock_used: bool
 
 
-def window_at(windows: Windows, rows: Days, index: int, method: Method) -> Window | None:
-    """None where it has no value. `rows` dates the rows of `windows.returns`."""
-    raw, end = windows.raw(index), windows.ends[index] + 1
+def window_at(windows: Windows, index: int, method: Method) -> Window | None:
+    """None where it has no value."""
+    raw = windows.raw(index)
     screened = screen(raw, method)
     if screened.insufficient:
         return None
     members = tuple(compress(windows.tickers, windows.members[index]))
     used = tuple(compress(members, screened.verdicts == KEPT))
-    return Window(rows[end - windows.length : end], members, raw, used, screened.table)
+    return Window(windows.dates_in(index), members, raw, used, screened.table)
 
 
 def spectrum(table: Floats) -> Floats:

@@ -40,7 +40,7 @@ def first_gaps(panel: Panel) -> dict[str, date]:
     """For each stock that has one, the first day that it lacks between two prices, or repeats on a frozen day."""
     priced = panel.priced
     between = np.logical_or.accumulate(priced) & np.logical_or.accumulate(priced[::-1])[::-1]
-    gaps = (between & ~priced) | ((panel.moves == 0) & mostly_repeated(panel.moves, priced)[:, None])
+    gaps = (between & ~priced) | ((panel.moves == 0) & mostly_repeated(panel.moves, np.isfinite(panel.moves))[:, None])
     stocks = np.flatnonzero(gaps.any(axis=0))
     return {panel.tickers[stock]: panel.days[gaps[:, stock].argmax()].item() for stock in stocks}
 

@@ -1,6 +1,7 @@
 """Adding a download to a stored history, without losing a day or taking a return across two downloads."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
@@ -17,6 +18,7 @@ OTHER_RETURN = 1e-3
 class Merged:
     panel: Panel
     changed_days: Days
+    restated: dict[str, date]  # each stock's first stored return that has changed
     jumps: list[str]  # stocks whose settled returns the download would have changed by a split's size
     strangers: list[str]  # stocks for which the download looks like another security's
 
@@ -34,7 +36,7 @@ def merge(stored: Panel, download: Panel, wary: bool) -> Merged:
     after = np.where(before.priced, before.moves, fresh.moves)
     frozen = mostly_repeated(before.moves, before.priced)
     settled = ~frozen & ~np.r_[False, frozen[:-1]]
-    jumps, strangers = [], []
+    restated, jumps, strangers = {}, [], []
     for stock in np.flatnonzero(before.priced.any(axis=0) & fresh.priced.any(axis=0)):
         old, new = before.moves[:, stock], fresh.moves[:, stock]
         moves = _spliced(old, new) if stored.from_prices else np.where(np.isnan(new), old, new)
@@ -49,9 +51,12 @@ def merge(stored: Panel, download: Panel, wary: bool) -> Merged:
         if jumped.any():
             jumps.append(tickers[stock])
             _undo_rebound(moves, change, jumped, np.isnan(old))
-        after[:, stock] = np.where(jumped | (comparable & (np.abs(change) <= SAME_RETURN)), old, moves)
+        accepted = ~jumped & (np.abs(change) > SAME_RETURN)
+        if accepted.any():
+            restated[tickers[stock]] = days[accepted.argmax()].item()
+        after[:, stock] = np.where(comparable & ~accepted, old, moves)
     changed = ((after != before.moves) & ~np.isnan(after)).any(axis=1)
-    return Merged(replace(before, moves=after), days[changed], jumps, strangers)
+    return Merged(replace(before, moves=after), days[changed], restated, jumps, strangers)
 
 
 def _frozen_cells(fresh: Panel, before: Panel) -> Mask:
@@ -59,7 +64,7 @@ def _frozen_cells(fresh: Panel, before: Panel) -> Mask:
 
     Among a few stocks a repeat may be chance, so there it only yields to a stored price.
     """
-    repeats = (fresh.moves == 0) & mostly_repeated(fresh.moves, fresh.priced)[:, None]
+    repeats = (fresh.moves == 0) & mostly_repeated(fresh.moves, np.isfinite(fresh.moves))[:, None]
     return repeats & ((repeats.sum(axis=1, keepdims=True) >= MANY) | before.priced)
 
 

@@ -25,13 +25,15 @@ class Panel:
     @classmethod
     def of_prices(cls, days: Days, tickers: Sequence[str], prices: Floats) -> "Panel":
         """From one download (days, stocks), in any column order. A price that is not above zero is missing."""
+        priced = np.isfinite(prices) & (prices > 0)
+        latest = np.where(priced, prices, np.nan).astype(np.float64, copy=False)
+        for row in np.flatnonzero(~priced[1:].all(axis=1)) + 1:  # so that a move can span a gap
+            np.copyto(latest[row], latest[row - 1], where=~priced[row])
         moves = np.full(prices.shape, np.nan, dtype=np.float32)
-        previous = np.full(len(tickers), np.nan)
-        for row, today in enumerate(prices):
-            priced = np.isfinite(today) & (today > 0)
-            move = np.log(np.where(priced, today, np.nan) / previous)
-            moves[row] = np.where(priced & np.isnan(previous), UNLINKED, move)
-            np.copyto(previous, today, where=priced)
+        ratios = latest[1:] / latest[:-1]
+        moves[1:] = np.log(ratios, out=ratios)
+        moves[priced & np.isnan(moves)] = UNLINKED
+        moves[~priced] = np.nan
         return cls(days, tuple(tickers), moves).aligned(days, sorted(tickers))
 
     @classmethod

@@ -46,9 +46,10 @@ def counted(name: str, spectra: Floats, method: Method, lengths: Sequence[int] |
         f"{name}_cumulative": cumulative_count(spectra, method.cumulative_threshold).tolist(),
         f"{name}_variance": variance_count(spectra, method.variance_threshold).tolist(),
     }
+    lengths = lengths or [spectra.shape[1]] * len(spectra)
     return [
         Estimate({series: values[index] for series, values in counts.items()}, spectrum[:length])
-        for index, (spectrum, length) in enumerate(zip(spectra, lengths or [None] * len(spectra), strict=True))
+        for index, (spectrum, length) in enumerate(zip(spectra, lengths, strict=True))
     ]
 
 

@@ -19,7 +19,7 @@ RESTLESS = 0.1  # a stock with such a standard deviation can really fall by any 
 def false_returns(raw: Floats) -> Mask:
     """(days, stocks) True where a window's log return is the feed's doing and not the market's. NaN is missing."""
     false = np.abs(raw) > JUMP
-    for stock in np.flatnonzero(false.any(axis=0)):
+    for stock in np.flatnonzero(false.any(axis=0)).tolist():
         moves, jumps = raw[:, stock], false[:, stock].copy()
         bad = _bad_quotes(moves, jumps)
         if bad.sum() <= MOST_BAD_QUOTES and not _are_splits(raw, stock, jumps & ~bad):

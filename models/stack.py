@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Days, Floats
 
 _ROUNDING = 1e-13  # a Gram matrix's eigenvalues under this share of the largest are rounding noise
 
@@ -21,6 +21,7 @@ class Stack:
     tables: list[Floats]  # each (rows, its own number of columns), screened and centred as the preset asks
     members: list[int]  # how many columns each table would have if nothing were missing
     device: str = "cpu"
+    dates: list[Days] | None = None  # of each table's rows, where they are returns
 
     @cached_property
     def axes(self) -> list[int]:

@@ -16,7 +16,6 @@ from models.windows import Windows
 class Timeline:
     windows: Windows  # one for each day that is no hole, from the first full window on
     holes: Days
-    rows: Days  # the date of each row of `windows.returns`
 
 
 def lay_out(panel: Panel, spells: Sequence[Spell] | None, length: int) -> Timeline:
@@ -32,8 +31,8 @@ def lay_out(panel: Panel, spells: Sequence[Spell] | None, length: int) -> Timeli
         rows, returns = rows[1:], returns[1:]
     members = seen_within(panel.priced[rows], length) if members is None else members[rows]
     ends = np.arange(length - 1, len(rows))
-    windows = Windows(returns, panel.tickers, length, ends, panel.days[rows[ends]], members[length - 1 :])
-    return Timeline(windows, panel.days[holes], panel.days[rows])
+    windows = Windows(returns, panel.tickers, length, ends, panel.days[rows], members[length - 1 :])
+    return Timeline(windows, panel.days[holes])
 
 
 def _returns_across(panel: Panel, holes: Mask) -> Floats:

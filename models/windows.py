@@ -1,6 +1,7 @@
 """A run of sliding windows that share one table of returns."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,11 +14,19 @@ class Windows:
     tickers: tuple[str, ...]  # (stocks,) sorted, so that no value depends on a file's column order
     length: int  # rows in a window
     ends: Ints  # (windows,) each window's last row, ascending
-    days: Days  # (windows,) the date of that row
+    rows: Days  # (rows,) the date of each row
     members: Mask  # (windows, stocks)
 
     def __len__(self) -> int:
         return len(self.ends)
+
+    @cached_property
+    def days(self) -> Days:
+        """(windows,) The date on which each ends."""
+        return self.rows[self.ends]
+
+    def dates_in(self, index: int) -> Days:
+        return self.rows[self.ends[index] + 1 - self.length : self.ends[index] + 1]
 
     def raw(self, index: int) -> Floats:
         """(length, members) One window before the screen."""
@@ -34,6 +43,6 @@ class Windows:
             tickers=tuple(self.tickers[stock] for stock in stocks),
             length=self.length,
             ends=ends - first,
-            days=self.days[which],
+            rows=self.rows[first:last],
             members=members.take(stocks, axis=1),
         )

@@ -69,7 +69,7 @@ def rehearse(estimators: Sequence[str], device: str) -> None:
         tickers=tuple(map(str, range(stocks))),
         length=days,
         ends=np.array([days - 1]),
-        days=np.array(["2000-01-03"], dtype="datetime64[D]"),
+        rows=np.arange(days).astype("datetime64[D]"),
         members=np.ones((1, stocks), dtype=bool),
     )
     evaluate(windows, Method(window=days, steps=1), estimators, device)

@@ -48,13 +48,13 @@ def explain(connection: sa.Connection, universe: Universe, day: date, as_of: dat
         summary=_MOVED_ON.format("this value", "only its excluded stocks can be given"),
         excluded=[Exclusion(ticker=ticker, reason=reason) for ticker, reason in sorted(workings.excluded.items())],
     )
-    today = why.window_at(timeline.windows, timeline.rows, -1, universe.method) if day in dates else None
+    today = why.window_at(timeline.windows, -1, universe.method) if day in dates else None
     if today is None or not _is_behind(today, workings):
         return answer
     sectors = {ticker: stock.sector for ticker, stock in load_stocks(connection, universe).items()}
     answer.components, answer.jumps = why.components(today, sectors), why.jumps(today)
 
-    yesterday = why.window_at(timeline.windows, timeline.rows, -2, universe.method) if len(dates) == 2 else None
+    yesterday = why.window_at(timeline.windows, -2, universe.method) if len(dates) == 2 else None
     if yesterday is None:
         answer.summary = "The day before has no value, so there is no change to explain."
     elif dates[0] in published and not _is_behind(yesterday, published[dates[0]][1]):

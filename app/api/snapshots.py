@@ -12,10 +12,10 @@ from typing import TypeVar
 import sqlalchemy as sa
 from cachetools import LRUCache
 
-from app import calendar
-from app.freshness import GRACE, freshness
-from app.history import History, unsettled_from
+from app.freshness import due_date, freshness
+from app.history import History
 from app.storage.database import Database, DisconnectedError
+from app.storage.days import first_unsettled_day
 from app.storage.forecasts import last_origin
 from app.storage.publications import last_publication_id, load_publications
 from app.storage.universes import Universe, get_universe
@@ -91,7 +91,7 @@ class Snapshots:
         if old and old.universe.id == universe.id and old.last_id <= last_id:
             history, seen_id = old.history, old.last_id
         new = load_publications(connection, universe, as_of=as_of, after_id=seen_id) if last_id > seen_id else []
-        unsettled = unsettled_from(connection, universe, as_of)
+        unsettled = first_unsettled_day(connection, universe, as_of)
         if new or unsettled != history.unsettled_from:
             history = History.of([*history.by_date.values(), *new], unsettled)
             _ = history.contexts, history.valued  # worked out here, and not on the event loop
@@ -117,8 +117,5 @@ def _weight(snapshot: Snapshot) -> int:
 def _stale_at(moment: datetime, universe: Universe, history: History, update_at: time) -> str | None:
     if not (universe.is_live and history.valued):
         return None
-    latest, due = (
-        history.valued[-1],
-        calendar.last_finished_session(calendar.last_update_time(moment - GRACE, update_at)),
-    )
+    latest, due = history.valued[-1], due_date(moment, update_at)
     return f"At that moment the newest value was for {latest}, and {due} was due." if latest < due else None

@@ -36,7 +36,7 @@ def add(name: str, members: Path | None, reading: ReadOptions, method: Method) -
 
     if (name == BUILT_IN) == (members is not None):
         raise MarketdimError(f"Give --members FILE for any universe but {BUILT_IN}, which has the index's members.")
-    listed = members and read_yahoo_members(members, reading)
+    listed = read_yahoo_members(members, reading) if members else None
     with open_database(load_settings()).write() as connection:
         added = add_universe(connection, name, "yahoo", method)
         if listed:

@@ -41,4 +41,5 @@ def simulated_returns(days: int, stocks: int, seed: int = 0) -> Floats:
 def _stress(days: int) -> Floats:
     """Each crisis comes at once and fades over some weeks."""
     day = np.arange(days) % CYCLE
-    return sum((np.where(day >= start, size * np.exp(-np.abs(day - start) / 30), 0) for start, size in CRISES), 0 * day)
+    crises = [np.where(day >= start, size * np.exp(-np.abs(day - start) / 30), 0) for start, size in CRISES]
+    return np.sum(crises, axis=0)

@@ -11,10 +11,9 @@ from models.errors import MarketdimError
 from models.membership import Spell
 from models.method import Method
 from models.panel import Panel
+from models.screen import MIN_STOCKS
 
 log = logging.getLogger(__name__)
-
-MIN_STOCKS = 3
 
 
 def check_history(panel: Panel, spells: Sequence[Spell] | None, method: Method) -> None:

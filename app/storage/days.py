@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from app.storage.schema import days, publications
+from app import calendar
+from app.storage.schema import days, settlements
 from app.storage.universes import Universe
 
 # window: it can be computed. unknown: too many members' prices have yet to be fetched. hole: see models.holes.
@@ -49,18 +50,11 @@ def queued_days(
     return _load(connection, universe, days.c.state == "window", outdated, days.c.date.between(start, end))
 
 
-def first_unsettled_day(connection: sa.Connection, universe: Universe) -> date | None:
-    """The oldest date whose first value is still to come. A hole is settled: it may never be filled."""
-    waiting = days.c.universe_id == universe.id, days.c.state != "hole", days.c.computed_inputs.is_(None)
-    return connection.scalar(sa.select(sa.func.min(days.c.date)).where(*waiting))
-
-
-def unpublished_days(connection: sa.Connection, universe: Universe, moment: datetime) -> list[Day]:
-    """The dates that are no holes, and of which nothing had been published by `moment`."""
-    published = sa.select(publications.c.date).where(
-        publications.c.universe_id == universe.id, publications.c.computed_at <= moment
-    )
-    return _load(connection, universe, days.c.state != "hole", days.c.date.not_in(published))
+def first_unsettled_day(connection: sa.Connection, universe: Universe, as_of: datetime | None = None) -> date | None:
+    """The oldest date whose first value is, or was then, still to come."""
+    query = sa.select(settlements.c.unsettled_from).where(settlements.c.universe_id == universe.id)
+    query = query if as_of is None else query.where(settlements.c.since <= as_of)
+    return connection.scalar(query.order_by(settlements.c.id.desc()).limit(1))
 
 
 def nearest_days_without_hole(
@@ -82,16 +76,18 @@ def day_range(connection: sa.Connection, universe: Universe) -> tuple[date, date
     return first and (first, last)
 
 
-def save_days(connection: sa.Connection, universe: Universe, changed: Sequence[Day]) -> None:
-    forget_days(connection, universe, [day.date for day in changed])
+def save_days(connection: sa.Connection, universe: Universe, changed: Sequence[Day], gone: Sequence[date] = ()) -> None:
+    if replaced := [*gone, *(day.date for day in changed)]:
+        this_day = days.c.universe_id == universe.id, days.c.date == sa.bindparam("day")
+        connection.execute(days.delete().where(*this_day), [{"day": day} for day in replaced])
     if changed:
         connection.execute(days.insert(), [{"universe_id": universe.id, **vars(day)} for day in changed])
-
-
-def forget_days(connection: sa.Connection, universe: Universe, dates: Sequence[date]) -> None:
-    if dates:
-        this_day = days.c.universe_id == universe.id, days.c.date == sa.bindparam("day")
-        connection.execute(days.delete().where(*this_day), [{"day": day} for day in dates])
+    # A hole is settled, since it may never be filled.
+    waiting = days.c.universe_id == universe.id, days.c.state != "hole", days.c.computed_inputs.is_(None)
+    unsettled = connection.scalar(sa.select(sa.func.min(days.c.date)).where(*waiting))
+    if unsettled != first_unsettled_day(connection, universe):
+        row = {"universe_id": universe.id, "since": calendar.now(), "unsettled_from": unsettled}
+        connection.execute(settlements.insert(), row)
 
 
 def _load(connection: sa.Connection, universe: Universe, *conditions: sa.ColumnElement[Any]) -> list[Day]:

@@ -106,7 +106,7 @@ def _select(
     start: date = date.min,
     end: date = date.max,
     as_of: datetime | None = None,
-) -> sa.Select[Any]:
+) -> sa.Select[*tuple[Any, ...]]:
     query = sa.select(*columns).where(publications.c.universe_id == universe.id).order_by(publications.c.id)
     if (start, end) != (date.min, date.max):
         query = query.where(publications.c.date.between(start, end))

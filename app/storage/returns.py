@@ -41,7 +41,7 @@ def stored_days(connection: sa.Connection, universe: Universe) -> list[date]:
 def store_download(connection: sa.Connection, universe: Universe, download: Panel, wary: bool) -> Merged:
     """Merge one download into the stored returns, and rewrite the days that it changes."""
     if not len(download.days):
-        return Merged(download, download.days, [], [])
+        return Merged(download, download.days, {}, [], [])
     tickers = list(add_stocks(connection, universe, download.tickers))
     merged = merge(load_panel(connection, universe, start=download.days[0].item()), download, wary)
     if len(merged.changed_days):

@@ -60,12 +60,6 @@ def recent_runs(connection: sa.Connection, universe: Universe, limit: int) -> li
     return found
 
 
-def first_success(connection: sa.Connection, universe: Universe) -> datetime | None:
-    """When a run first left nothing undone."""
-    succeeded = runs.c.universe_id == universe.id, runs.c.state == "succeeded"
-    return connection.scalar(sa.select(sa.func.min(runs.c.finished_at)).where(*succeeded))
-
-
 def record_failures(connection: sa.Connection, universe: Universe, results: Sequence[WindowResult]) -> None:
     """The results' failures take the place of their dates' earlier ones."""
     dates = [result.day for result in results]

@@ -65,8 +65,8 @@ stocks = sa.Table(
     sa.Column("known_from", sa.Date),
     sa.Column("known_through", sa.Date),
     sa.Column("answer", sa.Text),
-    sa.Column("first_gap", sa.Date),
-    sa.Column("gap_noticed_at", Moment),
+    sa.Column("doubt_from", sa.Date),
+    sa.Column("doubted_at", Moment),
     sa.UniqueConstraint("universe_id", "ticker", name="stocks_by_ticker"),
 )
 
@@ -89,6 +89,17 @@ days = sa.Table(
     sa.Column("inputs", sa.Text),
     sa.Column("computed_inputs", sa.Text),
     sa.Column("computed_versions", sa.Text, nullable=False, server_default=""),
+)
+
+# Each change of the oldest date that still waits for its first value, which decides where context is shown.
+settlements = sa.Table(
+    "settlements",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    _universe_id(primary_key=False),
+    sa.Column("since", Moment, nullable=False),
+    sa.Column("unsettled_from", sa.Date),
+    sa.Index("settlements_in_order", "universe_id", "id"),
 )
 
 publications = sa.Table(

@@ -22,8 +22,8 @@ class Stock:
     known_from: date | None  # with known_through, the dates for which Yahoo has given prices or said it has none
     known_through: date | None
     answer: Answer | None  # Yahoo's last
-    first_gap: date | None  # a day that this answer lacked, between days that it had
-    gap_noticed_at: datetime | None
+    doubt_from: date | None  # a day that an answer lacked or restated, and that is asked for again
+    doubted_at: datetime | None
 
 
 def load_stocks(connection: sa.Connection, universe: Universe) -> dict[str, Stock]:

@@ -24,6 +24,6 @@ def load_timeline(connection: sa.Connection, universe: Universe, start: date, en
         if universe.source == "yahoo" and universe.last_day and len(panel.days):
             panel = panel.aligned(calendar.sessions(panel.days[0].item(), min(end, universe.last_day)), panel.tickers)
         timeline = lay_out(panel, spells, length)
-        if first is None or timeline.rows.searchsorted(np.datetime64(start)) >= length + _WARM_UP:
+        if first is None or timeline.windows.rows.searchsorted(np.datetime64(start)) >= length + _WARM_UP:
             return timeline
         reach *= 2  # holes are no rows, so the windows reach further back

@@ -49,7 +49,8 @@ class Files:
         }
 
     def read(self) -> tuple[Panel, Members | None]:
-        return read_panel(self.paths, self.reading), self.members and read_members(self.members, self.reading)
+        members = read_members(self.members, replace(self.reading, sheet=None)) if self.members else None
+        return read_panel(self.paths, self.reading), members
 
 
 def import_files(database: Database, name: str, files: Files, parameters: dict[str, Any], keep_following: bool) -> None:
@@ -61,7 +62,7 @@ def import_files(database: Database, name: str, files: Files, parameters: dict[s
             remove_universe(connection, universe)  # nothing is lost, and a firm's own prices become the default
             universe = None
         if universe is None:
-            check_history(panel, members and members.spells, Method(**parameters))
+            check_history(panel, members.spells if members else None, Method(**parameters))
             universe = add_universe(connection, name, "files", Method(**parameters), panel.from_prices)
         elif universe.source != "files":
             raise MarketdimError(f"The universe {name!r} is not priced from files. Import under another name.")

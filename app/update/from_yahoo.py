@@ -19,7 +19,7 @@ from app.storage.stocks import Stock, add_stocks, change_stocks, set_sectors
 from app.storage.universes import Universe, ask_for_review, change_universe, load_spells, replace_spells
 from app.update.report import Report, some_of
 from app.update.scope import Scope
-from app.update.wanted import RECHECKED_DAYS, needed_ranges, requests
+from app.update.wanted import RECHECKED_DAYS, needed_ranges, open_doubt, requests
 from models.errors import MarketdimError
 from models.holes import MANY, first_gaps
 from models.panel import Panel
@@ -136,8 +136,8 @@ def _save(
         for request, reply in replies.items():
             old = stocks[request.ticker]
             reply = Reply("absent") if request.ticker in merged.strangers else reply
-            new = _learned(old, request, reply, request.ticker in current, gaps.get(request.ticker))
-            learned.append(new)
+            new = _learned(old, request, reply, request.ticker in current)
+            learned.append(_doubting(new, gaps.get(request.ticker), merged.restated.get(request.ticker)))
             if new.known_from != old.known_from:
                 newly_known.append(new.known_from)
             elif new.known_through != old.known_through:
@@ -148,7 +148,7 @@ def _save(
     report.held_back(merged)
 
 
-def _learned(stock: Stock, request: Request, reply: Reply, is_current: bool, gap: date | None) -> Stock:
+def _learned(stock: Stock, request: Request, reply: Reply, is_current: bool) -> Stock:
     if reply.answer == "failed":  # an earlier absence must still be doubted next time
         return stock if stock.answer in ("absent", "empty") else replace(stock, answer="failed")
     recent = np.datetime64(calendar.session_before(request.end, RECHECKED_DAYS - 1))
@@ -158,9 +158,15 @@ def _learned(stock: Stock, request: Request, reply: Reply, is_current: bool, gap
         known_from=min(request.start, stock.known_from or date.max),
         known_through=max(request.end, stock.known_through or date.min),
         answer="empty" if cut_short else reply.answer,
-        first_gap=gap,
-        gap_noticed_at=gap and (stock.gap_noticed_at if gap == stock.first_gap else calendar.now()),
     )
+
+
+def _doubting(stock: Stock, gap: date | None, restated: date | None) -> Stock:
+    """Yahoo may fill a gap, or take a change back, after the day has left the last ten."""
+    doubt = open_doubt(stock) or date.max
+    if restated is None and (gap or date.max) >= doubt:  # a gap that never fills must not renew the doubt
+        return stock
+    return replace(stock, doubt_from=min(doubt, gap or date.max, restated or date.max), doubted_at=calendar.now())
 
 
 def _on_every_session(panel: Panel) -> Panel:

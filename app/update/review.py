@@ -9,7 +9,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from app import calendar
-from app.storage.days import Day, State, forget_days, load_days, save_days
+from app.storage.days import Day, State, load_days, save_days
 from app.storage.publications import load_workings, publish
 from app.storage.stocks import load_stocks
 from app.storage.timeline import load_timeline
@@ -44,8 +44,7 @@ def review(connection: sa.Connection, universe: Universe) -> None:
         if when in stored and stored[when].computed_inputs:
             reason = "too few earlier days are left for a window" if when in gone else HOLE
             publish(connection, universe, [withdrawal(*load_workings(connection, universe, when, when)[when], reason)])
-    forget_days(connection, universe, gone)
-    save_days(connection, universe, changed)
+    save_days(connection, universe, changed, gone)
     change_universe(connection, universe, review_from=None)
 
 

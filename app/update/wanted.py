@@ -15,7 +15,7 @@ RECHECKED_DAYS = 10
 SPARE_DAYS = 30  # fetched before a stock's first window, in case holes make it reach further back
 OVERLAP = timedelta(days=10)  # so that a download's first return has an earlier price in the same download
 WITNESSES = 5
-PATIENCE = timedelta(days=30)  # after that, only `update --full` asks for a hole or a gap again
+PATIENCE = timedelta(days=30)  # after that, only `update --full` asks for a hole or a doubtful day again
 
 
 def needed_ranges(spells: Iterable[Spell], start: date, end: date, window: int) -> dict[str, Request]:
@@ -32,6 +32,10 @@ def needed_ranges(spells: Iterable[Spell], start: date, end: date, window: int) 
     return needed
 
 
+def open_doubt(stock: Stock) -> date | None:
+    return stock.doubt_from if stock.doubted_at and calendar.now() - stock.doubted_at < PATIENCE else None
+
+
 def requests(
     needed: Mapping[str, Request],
     stocks: Mapping[str, Stock],
@@ -39,22 +43,22 @@ def requests(
     open_days: Sequence[Day],
     scope: Scope,
 ) -> list[Request]:
-    """What is missing, recent holes and gaps, and the last ten days, in the order in which to ask."""
+    """What is missing, recent holes and doubts, and the last ten days, in the order in which to ask."""
     end = max((need.end for need in needed.values()), default=calendar.FIRST_DAY)
     recent = calendar.session_before(end, RECHECKED_DAYS - 1)
     holes = [day.date for day in open_days if day.state == "hole" and calendar.now() - day.state_since < PATIENCE]
     wanted = []
     for ticker, need in needed.items():
         stock = stocks[ticker]
-        doubted = scope.full or stock.answer == "empty" or (stock.answer == "absent" and ticker in current)
+        whole = scope.full or stock.answer == "empty" or (stock.answer == "absent" and ticker in current)
         if not stock.known_from or not stock.known_through:
             wanted.append(need)
-        elif doubted or need.start < stock.known_from:  # what is known stays one unbroken range
+        elif whole or need.start < stock.known_from:  # what is known stays one unbroken range
             wanted.append(Request(ticker, min(need.start, stock.known_through), max(need.end, stock.known_from)))
         else:
             again = [hole for hole in holes if need.start <= hole <= need.end and stock.answer != "absent"]
-            if stock.first_gap and stock.gap_noticed_at and calendar.now() - stock.gap_noticed_at < PATIENCE:
-                again += [stock.first_gap] if stock.first_gap <= need.end else []
+            if (doubt := open_doubt(stock)) and doubt <= need.end:
+                again.append(doubt)
             if stock.known_through < need.end:
                 again += [stock.known_through, recent]
             elif scope.recheck and recent <= need.end:

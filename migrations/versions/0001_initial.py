@@ -131,6 +131,16 @@ def upgrade() -> None:
     )
     op.create_index("runs_in_order", "runs", ["universe_id", "id"], unique=False)
     op.create_table(
+        "settlements",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("universe_id", sa.Integer(), nullable=False),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("unsettled_from", sa.Date()),
+        sa.ForeignKeyConstraint(["universe_id"], ["universes.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("settlements_in_order", "settlements", ["universe_id", "id"], unique=False)
+    op.create_table(
         "stocks",
         sa.Column("universe_id", sa.Integer(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -139,8 +149,8 @@ def upgrade() -> None:
         sa.Column("known_from", sa.Date()),
         sa.Column("known_through", sa.Date()),
         sa.Column("answer", sa.Text()),
-        sa.Column("first_gap", sa.Date()),
-        sa.Column("gap_noticed_at", sa.DateTime(timezone=True)),
+        sa.Column("doubt_from", sa.Date()),
+        sa.Column("doubted_at", sa.DateTime(timezone=True)),
         sa.ForeignKeyConstraint(["universe_id"], ["universes.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("universe_id", "position"),
         sa.UniqueConstraint("universe_id", "ticker", name="stocks_by_ticker"),

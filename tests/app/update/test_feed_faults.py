@@ -331,6 +331,18 @@ def test_a_frozen_day_that_has_healed_for_only_some_stocks_stays_withheld(mine):
     frozen.iloc[81] = frozen.iloc[80]
     mine.serve(frozen)
     mine.night(81, exits=1)
-    mine.serve(mine.prices.iloc[:, :14])
+    mine.heal()
+    mine.yahoo.faults = dict.fromkeys(mine.prices.columns[:6], "rate_limit")
     mine.night(81, exits=1)
     assert_same_series(mine.published(), mine.truth(80))
+
+
+def test_a_change_that_is_taken_back_after_the_last_ten_days_is_undone(mine):
+    mistaken = mine.prices.copy()
+    mistaken.iloc[72, 3] *= 1.04
+    mine.serve(mistaken)
+    mine.night(81)
+    mine.night(95)
+    mine.heal()
+    mine.night(96)
+    assert_same_series(mine.published(), mine.truth(96))

@@ -6,9 +6,11 @@ from scipy.stats import entropy
 from benchmarks.data import real_windows
 from benchmarks.methods.market import history
 from benchmarks.planted import planted
-from models.evaluate import run_estimator
+from models.evaluate import evaluate, run_estimator
 from models.method import Method
+from models.panel import Panel
 from models.stack import Stack
+from models.timeline import lay_out
 from tests.data import data_file
 
 
@@ -79,3 +81,12 @@ def test_the_adjustment_makes_up_for_the_stocks_that_yahoo_dropped():
     )
     errors = (yahoo - clean).abs().mean()
     assert errors["pca_variance_adjusted"] <= 0.8 < errors["pca_variance"]
+
+
+@pytest.mark.parametrize(("spacing", "rows_a_year"), [("B", 252), ("D", 365), ("W-FRI", 52), ("BME", 12), ("QE", 4)])
+def test_volatility_is_annualised_by_the_spacing_of_the_dates(spacing, rows_a_year):
+    returns = np.random.default_rng(0).normal(0, 0.01, (60, 5))
+    dates = pd.date_range("2001-01-01", periods=60, freq=spacing).to_numpy().astype("datetime64[D]")
+    windows = lay_out(Panel.of_returns(dates, list("ABCDE"), returns), None, 60).windows
+    [result] = evaluate(windows, Method(), ["volatility"])
+    assert result.values["volatility"] == pytest.approx(returns.mean(axis=1).std(ddof=1) * rows_a_year**0.5, rel=1e-5)

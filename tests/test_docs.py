@@ -1,0 +1,99 @@
+"""The manual names everything that users can call, and its commands work."""
+
+import re
+import shlex
+from datetime import date
+from pathlib import Path
+
+import click
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_swiss_roll
+
+from app.cli import main
+from app.settings import Settings
+from models.context import COLUMNS
+from models.registry import SERIES
+from tests.feed import Feed, evening
+from tests.markets import made_up_prices, marketdim
+
+ELSEWHERE = ("worker", "verify", "serve", "demo")  # they keep running, or name a real date; other tests run them
+ROOT = Path(__file__).parents[1]
+PAGES = {path: path.read_text() for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+MANUAL = "\n".join(PAGES.values())
+
+
+def page(name):
+    return PAGES[ROOT / "docs" / name]
+
+
+def commands(group=main, words=()):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, (*words, name))
+        else:
+            yield " ".join((*words, name)), command
+
+
+def examples(text):
+    """The arguments of each line of a code block that calls marketdim."""
+    blocks = "".join(text.split("```")[1::2])
+    return [
+        shlex.split(line, comments=True) for line in re.findall(r"^(?:\$ |\.venv/bin/)?marketdim (.*)", blocks, re.M)
+    ]
+
+
+@pytest.mark.parametrize("name", Settings.model_fields)
+def test_every_setting_is_documented(name):
+    assert f"`MARKETDIM_{name.upper()}`" in page("commands.md")
+
+
+def test_every_series_and_context_column_is_documented():
+    assert [name for name in SERIES if f"`{name}`" not in page("methods.md")] == []
+    assert [name for name in COLUMNS if f"`{name}`" not in page("commands.md")] == []
+
+
+@pytest.mark.parametrize(("name", "command"), list(commands()))
+def test_every_command_and_option_is_documented(name, command):
+    assert f"`marketdim {name}" in page("commands.md")
+    options = [each.opts for each in command.params if isinstance(each, click.Option)]
+    assert [spellings for spellings in options if not any(each in MANUAL for each in spellings)] == []
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for path, text in PAGES.items():
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+            file = (path.parent / target).resolve() if target else path
+            headings = re.findall(r"^#+ (.*)", PAGES.get(file, ""), re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            if not file.exists() or (anchor and anchor not in anchors):
+                broken.append(f"{path.name}: {target}#{anchor}")
+    assert broken == []
+    assert [path.name for path in PAGES if path.name not in PAGES[ROOT / "README.md"]] == ["README.md"]
+
+
+def test_the_documented_commands_run(yahoo, monkeypatch, no_autoencoder):
+    """On made-up files of the names that the pages use."""
+    prices = made_up_prices(days=420, stocks=8, first=date(2023, 6, 1))
+    feed = Feed(yahoo, prices, monkeypatch)
+    monkeypatch.setenv("MARKETDIM_START", "2024-12-02")
+    feed.set_clock(evening(feed.dates[-1]))
+    Path("downloads").mkdir()
+    for ticker in prices:
+        prices[ticker].rename("Adj Close").to_csv(f"downloads/{ticker}.csv")
+    pd.DataFrame({"Ticker": prices.columns, "Weight": 0.125}).to_excel("holdings.xlsx", index=False)
+    prices.to_csv("prices.csv")
+    prices.iloc[:-5].to_csv("history.csv")
+    prices.iloc[-6:].to_csv("latest.csv")
+    (100 * prices.pct_change()).dropna().to_csv("industries.csv")
+    prices.rename(columns={"S000": "VIX"}).to_csv("index.csv")
+    for name in ("points.csv", "roll.csv"):
+        np.savetxt(name, make_swiss_roll(300, random_state=0)[0], delimiter=",")
+    ran = [words for text in PAGES.values() for words in examples(text) if words[0] not in ELSEWHERE]
+    for words in ran:
+        marketdim(*words)
+    assert len(ran) >= 12
