@@ -8,6 +8,7 @@ import numpy as np
 from models.arrays import Days, Floats, Ints, Mask
 
 UNLINKED = np.float32(np.inf)
+_STOCKS_AT_ONCE = 32  # so that the work stays in the processor's cache, and needs no second table
 
 
 @dataclass(frozen=True)
@@ -25,16 +26,12 @@ class Panel:
     @classmethod
     def of_prices(cls, days: Days, tickers: Sequence[str], prices: Floats) -> "Panel":
         """From one download (days, stocks), in any column order. A price that is not above zero is missing."""
-        priced = np.isfinite(prices) & (prices > 0)
-        latest = np.where(priced, prices, np.nan).astype(np.float64, copy=False)
-        for row in np.flatnonzero(~priced[1:].all(axis=1)) + 1:  # so that a move can span a gap
-            np.copyto(latest[row], latest[row - 1], where=~priced[row])
-        moves = np.full(prices.shape, np.nan, dtype=np.float32)
-        ratios = latest[1:] / latest[:-1]
-        moves[1:] = np.log(ratios, out=ratios)
-        moves[priced & np.isnan(moves)] = UNLINKED
-        moves[~priced] = np.nan
-        return cls(days, tuple(tickers), moves).aligned(days, sorted(tickers))
+        order = np.array(sorted(range(len(tickers)), key=tickers.__getitem__), dtype=int)
+        moves = np.empty(prices.shape, dtype=np.float32)
+        for first in range(0, len(order), _STOCKS_AT_ONCE):
+            block = slice(first, first + _STOCKS_AT_ONCE)
+            moves[:, block] = _moves(prices.T[order[block]].astype(np.float64, copy=False)).T
+        return cls(days, tuple(sorted(tickers)), moves)
 
     @classmethod
     def of_returns(cls, days: Days, tickers: Sequence[str], log_returns: Floats) -> "Panel":
@@ -56,6 +53,19 @@ class Panel:
                 moves, np.where(np.isin(days, self.days), self.days.searchsorted(days), -1), axis=0
             )
         return replace(self, days=days, tickers=tuple(tickers), moves=moves)
+
+
+def _moves(prices: Floats) -> Floats:
+    """(stocks, days) Overwrites `prices`."""
+    unpriced = ~((prices > 0) & (prices < np.inf))
+    prices[unpriced] = np.nan
+    for stock in np.flatnonzero((unpriced[:, :-1] & ~unpriced[:, 1:]).any(axis=1)):  # a move spans a gap
+        prices[stock] = prices[stock, np.maximum.accumulate(np.arange(prices.shape[1]) * ~unpriced[stock])]
+    moves = np.full(prices.shape, np.nan, dtype=np.float32)
+    np.log(prices[:, 1:] / prices[:, :-1], out=moves[:, 1:], casting="same_kind")
+    moves[np.isnan(moves)] = UNLINKED
+    moves[unpriced] = np.nan
+    return moves
 
 
 def _take_or_missing(moves: Floats, indices: Ints, axis: int) -> Floats:
