@@ -116,7 +116,7 @@ services:
     profiles: [gpu]
     build:
       context: .
-      args: {TORCH_INDEX: ""}
+      args: {TORCH: cuda}
     environment:
       <<: *tls
       MARKETDIM_DEVICE: cuda
