@@ -1,23 +1,14 @@
 """A full backfill as a whole process: on one worker, on two, and on a Dask cluster of two over TLS."""
 
 import time
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-import psutil
-
 from benchmarks.data import data_file
+from benchmarks.interfaces.timing import resident_bytes
 from tests.workers.processes import Cluster
 
 ROUNDS = 2
-
-
-def resident_bytes(root: int) -> int:
-    with suppress(psutil.NoSuchProcess):
-        parent = psutil.Process(root)
-        return sum(each.memory_info().rss for each in (parent, *parent.children(recursive=True)))
-    return 0
 
 
 def backfill(cluster: Cluster, **settings: object) -> tuple[float, int]:

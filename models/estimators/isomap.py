@@ -46,13 +46,8 @@ def _eigenvalues(paths: Floats) -> Floats:
     return np.linalg.eigvalsh(products) / -2
 
 
-def geodesics(cloud: Cloud, neighbours: int) -> Floats:
-    """(points, points) Shortest paths over the links that either end chose."""
-    return _geodesics([cloud], neighbours)[0]
-
-
 def _geodesics(batch: list[Cloud], neighbours: int) -> list[Floats]:
-    """Of equally large clouds, all at once."""
+    """(points, points) for each of equally large clouds: shortest paths over the links that either end chose."""
     found = _shortest_paths(_links(batch, neighbours))
     for index, (cloud, paths) in enumerate(zip(batch, found, strict=True)):
         if np.isinf(paths[0]).any():

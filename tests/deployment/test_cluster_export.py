@@ -6,8 +6,8 @@ import psutil
 import psycopg
 import pytest
 
-from tests.markets import made_up_prices
-from tests.workers.processes import Cluster, Processes, until
+from tests.markets import made_up_prices, wait_for
+from tests.workers.processes import Cluster, Processes
 
 DATES = 400
 
@@ -48,7 +48,7 @@ def test_the_export_equals_the_embedded_defaults(prices, embedded_export, postgr
         workers = [cluster.worker(), cluster.worker()]
         settings = cluster.settings | {"MARKETDIM_DATABASE_URL": url}
         run = cluster.start("marketdim", "import", prices, "--universe", "mine", **settings)
-        until(lambda: published(url) or run.poll() is not None)
+        wait_for(lambda: published(url) or run.poll() is not None)
 
         # Holding the computation still makes sure that the blow falls in the middle of the run.
         computing = [child for worker in workers for child in psutil.Process(worker.pid).children()]
@@ -79,5 +79,5 @@ def test_status_says_that_a_run_waits_for_a_worker(prices, tmp_path):
     with Cluster(tmp_path) as cluster:
         cluster.scheduler()
         run = cluster.start("marketdim", "import", prices, "--universe", "mine", **cluster.settings)
-        until(lambda: "worker has joined" in cluster.run("marketdim", "status")[1])
+        wait_for(lambda: "worker has joined" in cluster.run("marketdim", "status")[1])
         assert run.poll() is None

@@ -14,8 +14,9 @@ import pytest
 import yaml
 
 import tests.postgres
-from tests.markets import made_up_prices
-from tests.workers.processes import BIN, Processes, free_port, until
+from tests.markets import made_up_prices, wait_for
+from tests.postgres import free_port
+from tests.workers.processes import BIN, Processes
 
 FILE = Path(__file__).parents[2] / "docker-compose.yml"
 SERVICES = yaml.safe_load(FILE.read_text())["services"]
@@ -68,7 +69,7 @@ class Containers(Processes):
     def up(self, name):
         process = self.exec(name, SERVICES[name]["command"])
         check = SERVICES[name]["healthcheck"]["test"][1:]
-        until(lambda: process.poll() is not None or self.exec(name, check).wait() == 0)
+        wait_for(lambda: process.poll() is not None or self.exec(name, check).wait() == 0)
         assert process.poll() is None
         return process
 
@@ -99,6 +100,6 @@ def test_the_services_start_and_the_api_answers(tmp_path, monkeypatch):
             url = f"http://127.0.0.1:{containers.ports['8000']}/v1/dimension"
             key = (tmp_path / "volumes" / "settings" / "marketdim_api_key").read_text()
             with httpx2.Client(headers={"Authorization": f"Bearer {key}"}, trust_env=False) as client:
-                until(lambda: (answer := client.get(url)).is_success and len(answer.json()) == 10)
+                wait_for(lambda: (answer := client.get(url)).is_success and len(answer.json()) == 10)
                 assert client.get(f"{url}/latest").json()["estimates"]["autoencoder_share"] >= 1
             assert httpx2.get(url, trust_env=False).status_code == 401

@@ -1,39 +1,17 @@
 """Real processes for tests: any command, and a Dask cluster on 127.0.0.1."""
 
 import os
-import socket
 import subprocess
 import sys
-import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from app.deployment.first_start import write_secrets
+from tests.markets import wait_for
+from tests.postgres import free_port
 from workers.options import ComputeOptions, Tls
 
 SITE = Path(__file__).parent / "site"
 BIN = Path(sys.executable).parent
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the awaited condition never came"
-        time.sleep(0.05)
-    return value
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def running(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 class Processes:
@@ -74,7 +52,7 @@ class Processes:
         return process.wait(300), self.log(process)
 
     def await_line(self, process, text):
-        until(lambda: text in self.log(process) or process.poll() is not None)
+        wait_for(lambda: text in self.log(process) or process.poll() is not None)
         assert text in self.log(process)
 
 

@@ -9,7 +9,9 @@ import pytest
 
 from models.errors import MarketdimError
 from models.evaluate import evaluate
-from tests.workers.processes import SITE, Cluster, running, until
+from tests.markets import wait_for
+from tests.processes import is_gone
+from tests.workers.processes import SITE, Cluster
 from tests.workers.stand_in import KILLS, RAISES, STALLS, job
 from tests.workers.test_runner import facts, finish, run
 from workers.cluster.link import link_to
@@ -50,7 +52,7 @@ def test_results_and_failures_are_those_of_the_local_pool(cluster):
     worker.send_signal(signal.SIGTERM)
     assert worker.wait(60) == 0
     assert "Traceback" not in cluster.log(worker)
-    assert not any(map(running, children))
+    assert all(map(is_gone, children))
 
 
 def test_a_run_waits_for_the_scheduler_and_then_for_a_worker(cluster):
@@ -77,7 +79,7 @@ def test_a_restart_in_the_middle_of_a_chunk_blames_no_window(cluster, tmp_path, 
     with ThreadPoolExecutor(1) as thread:
         results = thread.submit(run, job(80, ("pca", "faulty"), {40: STALLS}), cluster.options)
         try:
-            until((tmp_path / "stalled").exists)
+            wait_for((tmp_path / "stalled").exists)
             started[victim].kill()
             started[victim].wait()
         finally:
@@ -98,7 +100,7 @@ def test_training_goes_to_gpu_workers_and_either_kind_covers_for_the_other(clust
 
     with ThreadPoolExecutor(1) as thread:
         orphaned = thread.submit(run, job(20, ("probe", "faulty"), {3: STALLS}), cluster.options)
-        until((tmp_path / "stalled").exists)
+        wait_for((tmp_path / "stalled").exists)
         gpu.kill()
         gpu.wait()
         (tmp_path / "released").touch()

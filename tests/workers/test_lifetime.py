@@ -8,7 +8,9 @@ import psutil
 import pytest
 from filelock import FileLock
 
-from tests.workers.processes import SITE, Processes, running, until
+from tests.markets import wait_for
+from tests.processes import is_gone
+from tests.workers.processes import SITE, Processes
 
 STALLED_RUN = """
 import fcntl, os
@@ -43,14 +45,14 @@ def stalled(stand_ins, tmp_path):
     """A parent, and its two workers in the middle of a job that never ends."""
     with Processes(tmp_path) as processes:
         parent = processes.start(sys.executable, "-c", STALLED_RUN)
-        until(lambda: (tmp_path / "stalled").exists() and len(psutil.Process(parent.pid).children()) == 2)
+        wait_for(lambda: (tmp_path / "stalled").exists() and len(psutil.Process(parent.pid).children()) == 2)
         yield processes, parent, psutil.Process(parent.pid).children()
 
 
 def test_no_worker_outlives_a_killed_parent(stalled):
     _, parent, workers = stalled
     parent.kill()
-    assert until(lambda: not any(map(running, workers)), seconds=30)
+    assert wait_for(lambda: all(map(is_gone, workers)), seconds=30)
 
 
 def test_workers_do_not_hold_their_parents_lock(stalled, tmp_path):
@@ -72,7 +74,7 @@ def test_ctrl_c_ends_everything_without_a_traceback(stalled):
     os.killpg(parent.pid, signal.SIGINT)
     assert parent.wait(30) == 0
     assert processes.log(parent) == "interrupted\n"
-    assert not any(map(running, workers))
+    assert all(map(is_gone, workers))
 
 
 def test_the_users_files_are_not_imported_and_torch_stays_in_the_workers(tmp_path):

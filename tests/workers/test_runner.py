@@ -8,7 +8,8 @@ from models.errors import MarketdimError
 from models.evaluate import evaluate
 from models.registry import nightly_estimators
 from models.windows import Windows
-from tests.workers.processes import running, until
+from tests.markets import wait_for
+from tests.processes import is_gone
 from tests.workers.stand_in import KILLS, KILLS_ONCE, RAISES, SPOILS, job
 from workers.options import ComputeOptions
 from workers.runner import Runner
@@ -99,7 +100,7 @@ def test_a_worker_killed_while_idle_or_starting_is_replaced(stand_ins):
         for _ in range(4):
             (worker,) = set(psutil.Process().children()) - before
             worker.kill()
-            until(lambda worker=worker: not running(worker))
+            wait_for(lambda worker=worker: is_gone(worker))
             assert finish(runner, job(1, ("trainer",)))[0].failures == {}
 
 
