@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from models.errors import MarketdimError
@@ -35,6 +35,13 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     cors_origins: str = ""  # comma-separated
     webhook_url: SecretStr | None = None
+
+    @field_validator("update_at")
+    @classmethod
+    def _without_zone(cls, value: time) -> time:
+        if value.tzinfo:
+            raise ValueError("give the time in New York, without a zone")
+        return value
 
     @property
     def compute(self) -> ComputeOptions:

@@ -1,6 +1,7 @@
 """Days on which the feed, or the market, was not there."""
 
 from datetime import date
+from typing import Any
 
 import numpy as np
 
@@ -40,9 +41,14 @@ def first_gaps(panel: Panel) -> dict[str, date]:
     """For each stock that has one, the first day that it lacks between two prices, or repeats on a frozen day."""
     priced = panel.priced
     between = np.logical_or.accumulate(priced) & np.logical_or.accumulate(priced[::-1])[::-1]
-    gaps = (between & ~priced) | ((panel.moves == 0) & mostly_repeated(panel.moves, np.isfinite(panel.moves))[:, None])
+    gaps = (between & ~priced) | frozen_cells(panel)
     stocks = np.flatnonzero(gaps.any(axis=0))
     return {panel.tickers[stock]: panel.days[gaps[:, stock].argmax()].item() for stock in stocks}
+
+
+def frozen_cells(panel: Panel) -> Mask:
+    """(days, stocks) The repeated prices of the days on which nearly all of one download's prices repeat."""
+    return (panel.moves == 0) & mostly_repeated(panel.moves, np.isfinite(panel.moves))[:, None]
 
 
 def mostly_repeated(moves: Floats, among: Mask) -> Mask:
@@ -51,7 +57,11 @@ def mostly_repeated(moves: Floats, among: Mask) -> Mask:
 
 
 def _many_lack(expected: Mask, priced: Mask) -> Mask:
-    total, lacking = expected.sum(axis=1), (expected & ~priced).sum(axis=1)
+    return too_many((expected & ~priced).sum(axis=1), expected.sum(axis=1))
+
+
+def too_many(lacking: Any, total: Any) -> Any:
+    """Half, or over a tenth and at least five; of counts, or of arrays of them."""
     return (lacking > 0) & ((lacking * 2 >= total) | ((lacking * 10 > total) & (lacking >= MANY)))
 
 

@@ -1,17 +1,18 @@
 """Adding a download to a stored history, without losing a day or taking a return across two downloads."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
 
 from models.arrays import Days, Floats, Mask
-from models.holes import MANY, mostly_repeated
+from models.holes import MANY, frozen_cells, mostly_repeated
 from models.panel import UNLINKED, Panel
 
 SAME_RETURN = 1e-5  # identical requests differ in their last digits
 SPLIT_SIZED = 0.2  # a 5-for-4 split is 0.22
-OTHER_RETURN = 1e-3
+ROUNDED_RETURN = 1e-3  # a cent in ten dollars
 
 
 @dataclass(frozen=True)
@@ -19,53 +20,50 @@ class Merged:
     panel: Panel
     changed_days: Days
     restated: dict[str, date]  # each stock's first stored return that has changed
-    jumps: list[str]  # stocks whose settled returns the download would have changed by a split's size
+    jumps: dict[str, date]  # each stock's first settled return that would have changed by a split's size
     strangers: list[str]  # stocks for which the download looks like another security's
 
 
-def merge(stored: Panel, download: Panel, wary: bool) -> Merged:
+def merge(stored: Panel, download: Panel, wary: bool, believed: Container[str] = ()) -> Merged:
     """`stored` must hold every day from the download's first on.
 
-    A `wary` merge, for feeds that nobody watches, keeps what is settled wherever the download looks broken.
+    A `wary` merge, for feeds that nobody watches, keeps what is settled wherever the download looks broken. It takes
+    the jumps of `believed` stocks all the same.
     """
     days = np.union1d(stored.days, download.days)
     tickers = sorted({*stored.tickers, *download.tickers})
     before, fresh = stored.aligned(days, tickers), download.aligned(days, tickers)
     if wary:
-        fresh = replace(fresh, moves=np.where(_frozen_cells(fresh, before), np.nan, fresh.moves))
+        fresh = replace(fresh, moves=np.where(frozen_cells(fresh) & before.priced, np.nan, fresh.moves))
     after = np.where(before.priced, before.moves, fresh.moves)
     frozen = mostly_repeated(before.moves, before.priced)
     settled = ~frozen & ~np.r_[False, frozen[:-1]]
-    restated, jumps, strangers = {}, [], []
+    restated, jumps, strangers = {}, {}, []
     for stock in np.flatnonzero(before.priced.any(axis=0) & fresh.priced.any(axis=0)):
-        old, new = before.moves[:, stock], fresh.moves[:, stock]
+        ticker, old, new = tickers[stock], before.moves[:, stock], fresh.moves[:, stock]
         moves = _spliced(old, new) if stored.from_prices else np.where(np.isnan(new), old, new)
         comparable = np.isfinite(old) & np.isfinite(moves) & _same_span(old, moves, stored.from_prices)
         change = np.subtract(moves, old, out=np.zeros_like(old), where=comparable)
-        if wary and _is_stranger(change[comparable & settled & (old != 0) & ~np.isnan(new)]):
-            strangers.append(tickers[stock])
-            after[:, stock] = old
-            continue
-        # A correction that takes a jump away is welcome; only one that brings a jump is held back.
-        jumped = wary & settled & (np.abs(change) >= SPLIT_SIZED) & (np.abs(moves) > np.abs(old))
-        if jumped.any():
-            jumps.append(tickers[stock])
-            _undo_rebound(moves, change, jumped, np.isnan(old))
-        accepted = ~jumped & (np.abs(change) > SAME_RETURN)
+        accepted = np.abs(change) > SAME_RETURN
+        if wary and accepted.any():
+            trusted = comparable & settled & (old != 0) & ~np.isnan(new)  # a zero may be a price that came late
+            if _is_stranger(change[trusted], old[trusted]):
+                strangers.append(ticker)
+                after[:, stock] = old
+                continue
+            if trusted.sum() >= MANY and accepted[trusted].mean() > 0.5:  # a dividend has rounded every price anew
+                accepted = np.abs(change) > ROUNDED_RETURN
+            # A correction that takes a jump away is welcome, unless it does so by repeating the day before.
+            jumped = trusted & (np.abs(change) >= SPLIT_SIZED) & ((np.abs(moves) > np.abs(old)) | (moves == 0))
+            if jumped.any() and ticker not in believed:
+                jumps[ticker] = days[jumped.argmax()].item()
+                accepted &= ~jumped
+                _undo_rebound(moves, change, jumped, np.isnan(old))
         if accepted.any():
-            restated[tickers[stock]] = days[accepted.argmax()].item()
+            restated[ticker] = days[accepted.argmax()].item()
         after[:, stock] = np.where(comparable & ~accepted, old, moves)
     changed = ((after != before.moves) & ~np.isnan(after)).any(axis=1)
     return Merged(replace(before, moves=after), days[changed], restated, jumps, strangers)
-
-
-def _frozen_cells(fresh: Panel, before: Panel) -> Mask:
-    """A frozen day's prices are no prices. Stored, they would pass for real once some other stocks had healed.
-
-    Among a few stocks a repeat may be chance, so there it only yields to a stored price.
-    """
-    repeats = (fresh.moves == 0) & mostly_repeated(fresh.moves, np.isfinite(fresh.moves))[:, None]
-    return repeats & ((repeats.sum(axis=1, keepdims=True) >= MANY) | before.priced)
 
 
 def _spliced(old: Floats, new: Floats) -> Floats:
@@ -110,8 +108,10 @@ def _same_span(old: Floats, moves: Floats, from_prices: bool) -> Mask:
     return same
 
 
-def _is_stranger(changes: Floats) -> bool:
-    return len(changes) >= 5 and bool(np.mean(np.abs(changes) > OTHER_RETURN) > 0.8)
+def _is_stranger(changes: Floats, old: Floats) -> bool:
+    if len(changes) < MANY or np.mean(np.abs(changes) > ROUNDED_RETURN) <= 0.8:
+        return False
+    return bool(np.median(np.abs(changes)) > np.median(np.abs(old)) / 2)
 
 
 def _undo_rebound(moves: Floats, change: Floats, jumped: Mask, is_new: Mask) -> None:

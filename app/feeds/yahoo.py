@@ -39,6 +39,7 @@ class Reply:
     closes: Floats = field(default_factory=lambda: np.array([]))
     error: str | None = None
     reached: bool = True
+    unlisted: bool = False  # empty because, as Yahoo says, the stock did not trade then
 
 
 def download(wanted: Sequence[Request], rate: float) -> Iterator[tuple[Request, Reply]]:
@@ -107,7 +108,7 @@ def _ask(session: _Session, request: Request) -> Reply:
             return Reply("failed", error=f"Yahoo cannot be reached ({type(error).__name__})", reached=False)
         status, body = session.chart.status_code, session.chart.content
         if isinstance(error, YFPricesMissingError) and (status == 200 or b"Data doesn't exist" in body):
-            return Reply("empty")
+            return Reply("empty", unlisted=status != 200)
         problem = {200: "sent an answer that cannot be read", 429: "is limiting the rate (429)"}
         return Reply("failed", error=f"Yahoo {problem.get(status, f'answered with status {status}')}")
     finally:

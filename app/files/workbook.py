@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def read_sheets(path: Path, wanted: str | None) -> Iterator[tuple[str, list[Row]
                     raise MarketdimError(f"{path} has no sheet {quoted(wanted)}. Choose from: {choices}.")
             for name in names:
                 yield name, _read_sheet(workbook, name, may_merge=path.suffix.lower() != ".ods")
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise MarketdimError(f"{path} cannot be read as a workbook: {error}.") from None
 
 

@@ -1,5 +1,6 @@
 """Stored log returns: one row a day, so that a night's update touches only its own days."""
 
+from collections.abc import Container
 from datetime import date
 
 import numpy as np
@@ -38,12 +39,14 @@ def stored_days(connection: sa.Connection, universe: Universe) -> list[date]:
     return list(connection.scalars(query))
 
 
-def store_download(connection: sa.Connection, universe: Universe, download: Panel, wary: bool) -> Merged:
+def store_download(
+    connection: sa.Connection, universe: Universe, download: Panel, wary: bool, believed: Container[str] = ()
+) -> Merged:
     """Merge one download into the stored returns, and rewrite the days that it changes."""
     if not len(download.days):
-        return Merged(download, download.days, {}, [], [])
+        return Merged(download, download.days, {}, {}, [])
     tickers = list(add_stocks(connection, universe, download.tickers))
-    merged = merge(load_panel(connection, universe, start=download.days[0].item()), download, wary)
+    merged = merge(load_panel(connection, universe, start=download.days[0].item()), download, wary, believed)
     if len(merged.changed_days):
         changed = merged.panel.aligned(merged.changed_days, tickers)
         dates = changed.days.tolist()

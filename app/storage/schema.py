@@ -42,6 +42,7 @@ universes = sa.Table(
     sa.Column("review_from", sa.Date),
     sa.Column("members_checked_at", Moment),
     sa.Column("alerted_through", sa.Date),
+    sa.Column("alerted_regime", sa.Text),
     sqlite_autoincrement=True,  # a removed universe's id must not come back, for the sake of caches
 )
 
@@ -67,6 +68,7 @@ stocks = sa.Table(
     sa.Column("answer", sa.Text),
     sa.Column("doubt_from", sa.Date),
     sa.Column("doubted_at", Moment),
+    sa.Column("held_since", Moment),
     sa.UniqueConstraint("universe_id", "ticker", name="stocks_by_ticker"),
 )
 

@@ -24,6 +24,7 @@ class Stock:
     answer: Answer | None  # Yahoo's last
     doubt_from: date | None  # a day that an answer lacked or restated, and that is asked for again
     doubted_at: datetime | None
+    held_since: datetime | None  # every answer since then has brought a jump that was held back
 
 
 def load_stocks(connection: sa.Connection, universe: Universe) -> dict[str, Stock]:

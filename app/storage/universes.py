@@ -35,6 +35,7 @@ class Universe:
     review_from: date | None  # inputs have changed from this date on, and `days` does not show it yet
     members_checked_at: datetime | None  # when the public list of members was last read
     alerted_through: date | None
+    alerted_regime: str | None  # the regime as the webhook's readers know it
 
     @property
     def is_live(self) -> bool:

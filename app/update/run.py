@@ -102,6 +102,8 @@ def _fetch(settings: Settings, database: Database, universe: Universe, scope: Sc
         raise
     except (MarketdimError, OSError) as error:  # what is stored already can still be computed
         report.trouble(str(error))
+    except Exception as error:  # one universe's odd file must not keep the others from their night
+        report.trouble(f"The prices cannot be read: {error!r}.")
 
 
 def _sum_up(database: Database, universe: Universe, scope: Scope, report: Report) -> None:

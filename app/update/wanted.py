@@ -1,6 +1,6 @@
 """Which prices to ask Yahoo for."""
 
-import zlib
+import random
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 
@@ -65,8 +65,8 @@ def requests(
                 again.append(recent)
             if again:
                 wanted.append(Request(ticker, min(again) - OVERLAP, need.end))
-    # Mixed, and with last time's failures last, so that neighbours that always fail cannot end every download.
-    wanted.sort(key=lambda each: (stocks[each.ticker].answer == "failed", zlib.crc32(each.ticker.encode())))
+    # Mixed, and with last time's failures last, so that stocks that always fail cannot end every download.
+    wanted.sort(key=lambda each: (stocks[each.ticker].answer == "failed", random.random()))
     # A few stocks that Yahoo is known to have tell an outage from the 404s of delisted ones.
     unasked = (needed.keys() & current) - {each.ticker for each in wanted}
     witnesses = [Request(ticker, recent - OVERLAP, end) for ticker in sorted(unasked)[:WITNESSES]]

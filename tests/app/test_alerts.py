@@ -31,7 +31,7 @@ def test_a_crash_alerts_once_with_its_value_and_history_never(settings, port):
     [alert] = receiver.posts
     assert (alert["kind"], alert["regime"], alert["date"]) == ("regime", "stressed", str(prices.index[-1].date()))
     assert alert["dimension"] == exported("<!channel> & co")["pca_variance"].iloc[-1]
-    assert alert["text"].startswith("marketdim, &lt;!channel&gt; &amp; co: the regime went from")
+    assert alert["text"].startswith("marketdim, &lt;!channel&gt; &amp; co: the regime is stressed")
 
 
 def test_alerts_outlast_a_receiver_that_is_down_and_a_restart(settings, port):
@@ -65,3 +65,15 @@ def test_staleness_alerts_once_for_each_time_that_the_feed_sticks(feed, port):
     [alert] = receiver.posts
     assert (alert["kind"], alert["date"], alert["expected"]) == ("stale", str(feed.dates[80]), str(feed.dates[81]))
     assert "429" in alert["text"]
+
+
+def test_a_revision_that_changes_the_regime_is_announced(port):
+    prices = made_up_prices(days=200, stocks=45)
+    with Receiver(port=port) as receiver:
+        import_prices(prices, "mine", "--window", 20)
+        prices.iloc[198:] *= 0.8
+        import_prices(prices)
+        import_prices(prices)
+    assert [(alert["regime"], alert["date"]) for alert in receiver.posts] == [
+        ("stressed", str(prices.index[-1].date()))
+    ]

@@ -85,7 +85,7 @@ def test_help_loads_no_heavy_library():
     assert (result.returncode, result.stderr) == (0, "")
 
 
-@pytest.mark.parametrize(("name", "value"), [("WORKERS", "many"), ("UPDATE_AT", "25:00"), ("DEVICE", "tpu")])
+@pytest.mark.parametrize(("name", "value"), [("WORKERS", "many"), ("UPDATE_AT", "23:30Z"), ("DEVICE", "tpu")])
 def test_a_bad_setting_is_named(monkeypatch, name, value):
     monkeypatch.setenv(f"MARKETDIM_{name}", value)
     assert f"MARKETDIM_{name}" in marketdim("status", exits=1).stderr

@@ -1,6 +1,7 @@
 """What has gone wrong for users of Yahoo, replayed through real yfinance on the stand-in."""
 
 import json
+import random
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -148,9 +149,9 @@ def test_a_frozen_day_is_a_hole_and_never_replaces_a_good_one(mine):
 
 
 def test_a_missing_row_never_deletes_a_stored_one(mine):
-    random = np.random.default_rng(0)
+    chance = np.random.default_rng(0)
     for row in (81, 82, 83):
-        lacking = random.random(mine.prices.shape) < 0.15
+        lacking = chance.random(mine.prices.shape) < 0.15
         lacking[row:] = False
         mine.serve(mine.prices.mask(lacking))
         mine.night(row)
@@ -346,3 +347,65 @@ def test_a_change_that_is_taken_back_after_the_last_ten_days_is_undone(mine):
     mine.heal()
     mine.night(96)
     assert_same_series(mine.published(), mine.truth(96))
+
+
+@pytest.mark.parametrize("stuck", ["lacking", "repeating"])
+def test_a_long_outage_of_a_part_of_the_market_is_never_published(mine, stuck):
+    broken = mine.prices.copy()
+    if stuck == "lacking":
+        broken.iloc[81:, :7] = np.nan
+    else:
+        broken.iloc[81:, :18] = broken.iloc[80, :18]
+    mine.serve(broken)
+    for row in (81, 88, 100):
+        mine.night(row, exits=1)
+    assert {each.date for each in stored()} == set(mine.dates[55:81])
+    mine.heal()
+    mine.night(101)
+    assert_same_series(mine.published(), mine.truth(101))
+
+
+def test_a_wave_of_404s_that_builds_over_two_nights_is_an_outage(mine):
+    for row, gone, exits in ((81, slice(0, 4), 0), (82, slice(4, 8), 1), (92, slice(0), 1)):
+        for ticker in mine.prices.columns[gone]:
+            del mine.yahoo.symbols[ticker]
+        mine.night(row, exits=exits)
+    assert mine.published().index[-1] == str(mine.dates[81])
+
+
+@pytest.mark.parametrize("bad_night", [81, 82])
+def test_one_bad_night_never_erases_a_real_collapse(mine, bad_night):
+    mine.prices.iloc[81:, 0] *= 0.4
+    late = mine.prices.copy()
+    late.iloc[81, 0] = late.iloc[80, 0]
+    for row in (81, 82, 83):
+        mine.serve(late if row == bad_night else mine.prices)
+        mine.night(row)
+        assert row == bad_night == 81 or mine.published()["volatility"].iloc[-1] == pytest.approx(
+            mine.truth(row)["volatility"].iloc[-1], rel=1e-4
+        )
+    assert_same_series(mine.published(), mine.truth(83))
+
+
+def test_a_jump_that_yahoo_insists_on_for_two_weeks_is_believed(mine):
+    corrected = mine.prices.copy()
+    corrected.iloc[78:, 0] *= 0.7
+    mine.serve(corrected)
+    mine.night(81)
+    mine.night(90)
+    assert not revised()
+    mine.night(95)
+    assert_same_series(mine.published(), mine.truth(95, corrected))
+
+
+def test_stocks_that_always_fail_do_not_keep_others_from_being_asked(mine):
+    mine.yahoo.faults = dict.fromkeys(mine.prices.columns[:11], "server_error")
+    for _ in range(2):
+        mine.night(81, exits=1)
+    mine.yahoo.faults = dict.fromkeys(mine.prices.columns[:8], "server_error")
+    random.seed(0)
+    asked = set()
+    for _ in range(3):
+        mine.night(81, exits=1)
+        asked |= set(dict(mine.yahoo.requests))
+    assert asked == set(mine.prices)

@@ -1,0 +1,127 @@
+"""What Yahoo's answers say about each stock, and what they say about Yahoo."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+import numpy as np
+
+from app import calendar
+from app.feeds.yahoo import Reply, Request
+from app.storage.stocks import Answer, Stock
+from app.update.wanted import RECHECKED_DAYS, open_doubt
+from models.holes import MANY, first_gaps, frozen_cells, too_many
+from models.merge import Merged
+from models.panel import Panel
+
+BELIEVED_AFTER = timedelta(days=14)  # Yahoo has lost splits for four days
+
+Replies = Mapping[Request, Reply]
+
+
+def is_whole(request: Request, reply: Reply) -> bool:
+    return _last_move(reply) == request.end
+
+
+def vanished(current: Replies, members: int) -> list[str]:
+    """The current members that got a 404, if they are so many that it is an outage."""
+    absent = [request.ticker for request, reply in current.items() if reply.answer == "absent"]
+    return absent if len(absent) * 10 > members and len(absent) >= min(MANY, members) else []
+
+
+def behind(current: Replies, members: int) -> dict[str, date]:
+    """The current members that lack the newest day, with their last, if they are too many to do without.
+
+    The rule for holes forgets a stock after five days, and would then let a part of the market pass for the whole.
+    """
+    priced = [request for request, reply in current.items() if reply.answer == "priced"]
+    is_frozen = sum(not is_whole(request, current[request]) for request in priced) * 10 >= len(priced) * 9
+    last = {
+        request: _last_move(reply) if is_frozen or reply.answer != "priced" else reply.days[-1].item()
+        for request, reply in current.items()
+        if not reply.unlisted
+    }
+    late = {request.ticker: day for request, day in last.items() if day < request.end}
+    return late if too_many(len(late), members) else {}
+
+
+def _last_move(reply: Reply) -> date:
+    """The last day whose price is not a repeat of the one before."""
+    return reply.days[np.diff(reply.closes, prepend=0) != 0][-1].item() if len(reply.days) else date.min
+
+
+def as_panel(replies: Replies) -> Panel:
+    """On the exchange's own days: a row for any other day is dropped, and of two rows for a day the last stands."""
+    priced = {request.ticker: reply for request, reply in replies.items() if reply.answer == "priced"}
+    days = np.unique(np.concatenate([np.array([], "datetime64[D]"), *(reply.days for reply in priced.values())]))
+    closes = np.full((len(days), len(priced)), np.nan)
+    for column, reply in zip(closes.T, priced.values(), strict=True):
+        column[days.searchsorted(reply.days)] = reply.closes
+    traded = calendar.are_sessions(days)
+    panel = Panel.of_prices(days[traded], list(priced), closes[traded])
+    # Stored, a frozen day's prices would pass for real once some other stocks had healed. A few may repeat by chance.
+    frozen = frozen_cells(panel)
+    panel.moves[frozen & (frozen.sum(axis=1, keepdims=True) >= MANY)] = np.nan
+    return panel
+
+
+def gaps_in(download: Panel) -> dict[str, date]:
+    if not len(download.days):
+        return {}
+    sessions = calendar.sessions(download.days[0].item(), download.days[-1].item())
+    return first_gaps(download.aligned(sessions, download.tickers))
+
+
+def insists(stock: Stock) -> bool:
+    """Whether Yahoo has brought a jump for so long that it is to be believed."""
+    return stock.held_since is not None and calendar.now() - stock.held_since > BELIEVED_AFTER
+
+
+def learned(
+    stocks: Mapping[str, Stock],
+    replies: Replies,
+    merged: Merged,
+    gaps: Mapping[str, date],
+    current: set[str],
+    waits_after: Mapping[str, date],
+) -> list[Stock]:
+    """The stocks as the replies leave them. One in `waits_after` stays unknown after that day."""
+    result = []
+    for request, reply in replies.items():
+        ticker, stock = request.ticker, stocks[request.ticker]
+        through = waits_after.get(ticker, request.end)
+        if reply.answer == "failed":  # an earlier absence must still be doubted next time
+            stock = stock if stock.answer in ("absent", "empty") else replace(stock, answer="failed")
+        elif through >= request.start:
+            stock = replace(
+                stock,
+                known_from=min(request.start, stock.known_from or date.max),
+                known_through=max(through, stock.known_through or date.min),
+                answer="absent" if ticker in merged.strangers else _answer(request, reply, ticker in current),
+                held_since=(stock.held_since or calendar.now()) if ticker in merged.jumps else None,
+            )
+        odd_day = min(gaps.get(ticker, date.max), merged.jumps.get(ticker, date.max))
+        result.append(_doubting(stock, odd_day, merged.restated.get(ticker)))
+    return result
+
+
+def _answer(request: Request, reply: Reply, is_current: bool) -> Answer:
+    recent = np.datetime64(calendar.session_before(request.end, RECHECKED_DAYS - 1))
+    return "empty" if is_current and reply.answer == "priced" and reply.days[-1] < recent else reply.answer
+
+
+def _doubting(stock: Stock, odd_day: date, restated: date | None) -> Stock:
+    """Yahoo may fill a gap, or take a change back, after the day has left the last ten."""
+    doubt = open_doubt(stock) or date.max
+    if restated is None and odd_day >= doubt:  # a gap that never fills must not renew the doubt
+        return stock
+    return replace(stock, doubt_from=min(doubt, odd_day, restated or date.max), doubted_at=calendar.now())
+
+
+def first_newly_known(before: Mapping[str, Stock], after: Sequence[Stock]) -> date | None:
+    days = [
+        new.known_from if new.known_from != old.known_from else old.known_through
+        for new in after
+        if (old := before[new.ticker]).known_through != new.known_through or old.known_from != new.known_from
+    ]
+    return min(filter(None, days), default=None)

@@ -1,0 +1,81 @@
+"""A vendor's files, read every night with nobody watching."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from app import calendar
+from tests.feed import evening
+from tests.markets import assert_same_series, exported, import_prices, made_up_prices, marketdim
+
+pytestmark = pytest.mark.usefixtures("no_autoencoder")
+
+PRICES = made_up_prices(days=90, stocks=20)
+
+
+@pytest.fixture
+def deliver(monkeypatch):
+    """Write the file on the evening of a row, and start following it or update."""
+    marketdim("universe", "remove", "sp500")
+
+    def deliver(table, row, *options, exits=0):
+        monkeypatch.setattr(calendar, "now", lambda: evening(PRICES.index[row].date()))
+        is_first = not Path("vendor.csv").exists()
+        table.to_csv("vendor.csv")
+        command = ("import", "vendor.csv", "--universe", "mine", "--follow", *options) if is_first else ("update",)
+        return marketdim(*command, exits=exits).stderr
+
+    return deliver
+
+
+def test_a_day_that_came_for_a_few_stocks_is_no_bridge_for_the_others(deliver):
+    deliver(PRICES.iloc[:70], 69)
+    partial = PRICES.iloc[69:71].copy()
+    partial.iloc[1, 3:] = np.nan
+    deliver(partial, 70, exits=1)
+    assert "begin earlier" in deliver(PRICES.iloc[70:72], 71, exits=1)
+    assert len(exported()) == 10
+    deliver(PRICES.iloc[69:72], 71)
+    import_prices(PRICES.iloc[:72], "at once")
+    assert_same_series(exported(), exported("at once"))
+
+
+def test_returns_that_skip_a_day_are_refused(deliver):
+    returns = PRICES.pct_change()
+    deliver(returns.iloc[1:70], 69, "--returns", "simple")
+    deliver(returns.iloc[70:71], 70)
+    assert f"{PRICES.index[71].date()} would be missing" in deliver(returns.iloc[72:73], 72, exits=1)
+
+
+def test_a_half_written_members_file_changes_no_value(deliver):
+    Path("members.csv").write_text("\n".join(PRICES))
+    deliver(PRICES.iloc[:70], 69, "--members", "members.csv")
+    before = exported()
+    Path("members.csv").write_text("\n".join(PRICES.columns[:6]))
+    assert "stored members stay" in deliver(PRICES.iloc[:71], 70, exits=1)
+    assert_same_series(exported().iloc[:-1], before)
+
+
+def test_a_mistyped_future_date_is_never_the_latest(deliver):
+    deliver(PRICES.iloc[:70], 69)
+    mistyped = PRICES.iloc[:71].rename({PRICES.index[70]: pd.Timestamp("2024-10-25")})
+    assert "in the future: 2024-10-25" in deliver(mistyped, 70, exits=1)
+    assert "stale" in marketdim("status", exits=1).stdout
+
+
+def test_prices_in_cents_that_a_dividend_rounds_anew_revise_nothing(deliver):
+    deliver(PRICES.iloc[:70].round(2), 69)
+    assert "1 dates published, 0 revised" in deliver((PRICES.iloc[:71] * 0.993).round(2), 70)
+
+
+def test_one_universes_damaged_file_holds_up_no_other(deliver):
+    PRICES.iloc[:70].to_excel("other.xlsx")
+    marketdim("import", "other.xlsx", "--universe", "other", "--follow")
+    deliver(PRICES.iloc[:70], 69)
+    damaged = bytearray(Path("other.xlsx").read_bytes())
+    damaged[3000:3400] = bytes(400)
+    Path("other.xlsx").write_bytes(damaged)
+    assert "other.xlsx" in deliver(PRICES.iloc[:71], 70, exits=1)
+    assert len(exported()) == 11
