@@ -3,11 +3,11 @@ BIN := .venv/bin
 
 .PHONY: run demo test lint install
 
-run: install  ## the live service
-	$(BIN)/marketdim serve
+run: install  ## the live service; options go in ARGS, as in: make run ARGS='--port 8080'
+	$(BIN)/marketdim serve $(ARGS)
 
 demo: install  ## a simulated market, with no network
-	$(BIN)/marketdim demo
+	$(BIN)/marketdim demo $(ARGS)
 
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile

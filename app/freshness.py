@@ -43,7 +43,7 @@ def freshness(connection: sa.Connection, universe: Universe, update_at: time) ->
 
 def _cause(connection: sa.Connection, universe: Universe, expected: date, last_run: Run | None) -> str:
     if last_run is None:
-        return "No update has run: start `marketdim serve`, or run `marketdim update`."
+        return "No update has run yet. `marketdim update` starts one, and so does the scheduler."
     if last_run.state == "running":
         return f"An update is running: {last_run.activity or 'starting'}."
     if last_run.state == "interrupted":

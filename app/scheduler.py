@@ -14,7 +14,9 @@ from app.alerts.delivery import deliver_alerts
 from app.alerts.triggers import raise_stale_alert
 from app.settings import Settings
 from app.storage.database import Database, DatabaseError
+from app.storage.runs import recent_runs
 from app.storage.universes import all_universes
+from workers.local import LocalWorkers
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +28,8 @@ class Scheduler:
     """Runs are child processes, which take their settings from the environment with `overrides` on top."""
 
     def __init__(self, settings: Settings, database: Database, overrides: dict[str, str] | None = None) -> None:
+        if settings.device == "cuda" and not settings.cluster:
+            LocalWorkers(settings.compute).close()  # no run could succeed without a GPU, so say so at once
         self._settings, self._database = settings, database
         self._environment = os.environ | (overrides or {})
         self._jobs = BackgroundScheduler(
@@ -34,16 +38,15 @@ class Scheduler:
         self._one_run = threading.Lock()
         self._stopping = threading.Event()
         self._retry_after = FIRST_RETRY
+        self._tried: set[int] = set()
         self._covered: date | None = None  # the last finished day when the last run began
 
     def start(self) -> None:
         at = self._settings.update_at
         self._jobs.add_job(self._nightly, "cron", hour=at.hour, minute=at.minute, second=at.second, max_instances=2)
         self._jobs.add_job(self._run)
-        if self._settings.webhook_url:
-            self._jobs.add_job(self._watch, "interval", seconds=WATCH_EVERY, next_run_time=calendar.now())
-        # Timers stand still while a laptop sleeps, so the scheduler is woken to look at the clock.
-        self._jobs.add_job(lambda: None, "interval", seconds=WATCH_EVERY)
+        # This also wakes the scheduler to look at the clock: timers stand still while a laptop sleeps.
+        self._jobs.add_job(self._watch, "interval", seconds=WATCH_EVERY, next_run_time=calendar.now())
         self._jobs.start()
 
     def stop(self) -> None:
@@ -83,14 +86,17 @@ class Scheduler:
         return child.returncode == 0  # leaving the block closed its pipe, which ends it
 
     def _watch(self) -> None:
-        """A run that hangs raises no alert itself."""
+        """Starts a run for a new universe, and sees to alerts, which a run that hangs would not."""
         try:
             with self._database.read() as connection:
-                universes = all_universes(connection)
-            for universe in universes:
-                if universe.is_live:
-                    with self._database.write() as connection:
-                        raise_stale_alert(connection, self._settings, universe)
+                live = [universe for universe in all_universes(connection) if universe.is_live]
+                new = {universe.id for universe in live if not recent_runs(connection, universe, 1)} - self._tried
+            if new and self._covered and not self._one_run.locked():
+                self._tried |= new
+                self._jobs.add_job(self._run)
+            for universe in live if self._settings.webhook_url else ():
+                with self._database.write() as connection:
+                    raise_stale_alert(connection, self._settings, universe)
             deliver_alerts(self._settings, self._database)
         except DatabaseError as error:
             log.warning("%s", error)

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from app import calendar
 from app.freshness import Freshness, freshness
-from app.storage.days import days_without_window
+from app.storage.days import days_without_window, first_unsettled_day
 from app.storage.publications import newest_value
 from app.storage.runs import Run, load_failures, recent_runs
 from app.storage.universes import Universe, all_universes, get_universe
@@ -36,11 +36,13 @@ def _lines(connection: sa.Connection, universe: Universe, state: Freshness) -> I
             yield f"The list of members is {(calendar.now() - checked).days} days old, from {checked:%Y-%m-%d}."
         else:
             yield "The list of current members has never been fetched; the packaged history is in use."
+    if unsettled := first_unsettled_day(connection, universe):
+        yield f"Dates from {unsettled} on have yet to be computed. Unless a run is at it, start `marketdim update`."
     open_days = days_without_window(connection, universe)
     if unknown := [day.date for day in open_days if day.state == "unknown"]:
         yield f"{len(unknown)} dates wait for prices, from {unknown[0]} to {unknown[-1]}."
-    if universe.source == "yahoo" and (holes := [day.date for day in open_days if day.state == "hole"]):
-        yield f"Holes in the feed: {some_of(holes)}."
+    if holes := [day.date for day in open_days if day.state == "hole"]:
+        yield f"{len(holes)} dates have no value, as many stocks have no new price; the last: {some_of(holes[-5:])}."
     for failure in load_failures(connection, universe, 5):
         yield f"Failed: {failure.estimator} on {failure.date}: {failure.error}"
     yield from map(_run_line, recent_runs(connection, universe, 3))

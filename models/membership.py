@@ -26,3 +26,19 @@ def member_mask(spells: Iterable[Spell], days: Days, tickers: Sequence[str]) -> 
         last = None if end is None else days.searchsorted(np.datetime64(end))
         mask[first:last, column[ticker]] = True
     return mask
+
+
+def is_plain_list(spells: Iterable[Spell]) -> bool:
+    return all(spell.start is None and spell.end is None for spell in spells)
+
+
+def replaced_from(old: Iterable[Spell], new: Iterable[Spell], day: date) -> list[Spell]:
+    """The old members before `day`, and the new ones from then on. A stay on both sides remains one spell."""
+    before = [spell._replace(end=min(spell.end or day, day)) for spell in old if (spell.start or date.min) < day]
+    after = [spell._replace(start=max(spell.start or day, day)) for spell in new if (spell.end or date.max) > day]
+    ending = {spell.ticker: spell for spell in before if spell.end == day}
+    staying = {spell.ticker for spell in after if spell.start == day} & ending.keys()
+    joined = [
+        it._replace(start=ending[it.ticker].start) if it.start == day and it.ticker in staying else it for it in after
+    ]
+    return [spell for spell in before if not (spell.end == day and spell.ticker in staying)] + joined

@@ -23,6 +23,8 @@ class LocalWorkers:
         self._device = options.device
         self._cpu = cpu_pool(options.workers)
         self._pools = [self._cpu]
+        if self._device == "cuda":
+            _ = self._gpu  # so that a missing GPU is an error now, and not after a long download
 
     def warm_up(self, estimators: Sequence[str]) -> None:
         if training(estimators):

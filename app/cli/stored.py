@@ -47,6 +47,8 @@ def export(universe: str, series: str | None, start: date | None, end: date | No
         asked = f"from {start or 'the start'} to {end or 'the end'}"
         raise MarketdimError(f"{universe} has no date {asked}; it runs from {history.dates[0]} to {history.dates[-1]}.")
     write_table(table, output)
+    if history.unsettled_from:
+        log.warning("Dates from %s on have yet to be computed; `marketdim status` says why.", history.unsettled_from)
 
 
 @click.command()
@@ -98,5 +100,6 @@ def backup(file: Path) -> None:
     from app.storage.backup import back_up
     from app.storage.database import open_database
 
-    back_up(open_database(load_settings()), file)
-    log.info("Saved %s.", file)
+    database = open_database(load_settings(), create=False)
+    back_up(database, file)
+    log.info("Copied %s to %s.", database.path, file)

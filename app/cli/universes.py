@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from datetime import date
 from pathlib import Path
 
 import click
@@ -41,30 +42,36 @@ def add(name: str, members: Path | None, reading: ReadOptions, method: Method) -
         added = add_universe(connection, name, "yahoo", method)
         if listed:
             store_members(connection, added, listed)
-    log.info("Added %s. The next nightly update computes it; `marketdim update` does so now.", name)
+    log.info("Added %s. A running service computes it within a minute; so does `marketdim update`.", name)
 
 
 @universe.command("set-members")
 @click.argument("name")
 @click.argument("file", type=options.INPUT)
+@click.option("--from", "since", type=options.Day(), help="The first date with these members.")
 @options.table_reading
-def set_members(name: str, file: Path, reading: ReadOptions) -> None:
-    """Replace the members of a universe that you added.
+def set_members(name: str, file: Path, since: date | None, reading: ReadOptions) -> None:
+    """Change the members of a universe that you added.
 
-    The next update revises the dates whose members have changed. To keep the past as it is, give dates in the file.
+    By default a plain list applies from today, and a file with dates from its first. Earlier dates stay as they are.
     """
+    from app import calendar
     from app.settings import load_settings
     from app.storage.database import open_database
+    from app.storage.publications import newest_value
     from app.storage.universes import get_universe
-    from app.update.members import read_yahoo_members, store_members
+    from app.update.members import first_day_of, read_yahoo_members, store_members
 
     listed = read_yahoo_members(file, reading)
     with open_database(load_settings()).exclusive() as database, database.write() as connection:
         found = get_universe(connection, name)
         if found.source != "yahoo" or found.has_public_members:
             raise MarketdimError(f"{name} was not made by `universe add --members`. For files, use `import --members`.")
-        store_members(connection, found, listed)
-    log.info("The next update applies the new members of %s.", name)
+        if since is None and newest_value(connection, found):
+            since = first_day_of(listed, calendar.now().astimezone(calendar.NEW_YORK).date())
+        store_members(connection, found, listed, since)
+    scope = f"from {since} on; --from sets another date" if since else "to its whole history"
+    log.info("The next update applies the new members of %s %s.", name, scope)
 
 
 @universe.command("list")

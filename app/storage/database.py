@@ -91,9 +91,9 @@ def _refused(cause: str) -> bool:
     return any(words in cause for words in ("authentication failed", "does not exist", "no password", "pg_hba"))
 
 
-def open_database(settings: Settings) -> Database:
+def open_database(settings: Settings, create: bool = True) -> Database:
     """Connect, and bring the tables up to date."""
-    url = _address(settings)
+    url = _address(settings, create)
     sqlite = url.get_backend_name() == "sqlite"
     engine = sa.create_engine(
         url,
@@ -110,14 +110,20 @@ def open_database(settings: Settings) -> Database:
     return database
 
 
-def _address(settings: Settings) -> sa.URL:
+def _address(settings: Settings, create: bool) -> sa.URL:
     text = settings.database_url.get_secret_value() if settings.database_url else None
     if text is None or text.startswith("sqlite:///"):
         name = text and text.removeprefix("sqlite:///")
         if name in ("", ":memory:"):
             raise MarketdimError("MARKETDIM_DATABASE_URL must name a file: several processes share the database.")
         path = (Path(name) if name else settings.home / "marketdim.db").expanduser().resolve()
-        path.parent.mkdir(parents=True, exist_ok=True)
+        setting = "MARKETDIM_DATABASE_URL" if name else "MARKETDIM_HOME"
+        if not (create or path.exists()):
+            raise MarketdimError(f"There is no database at {path}. Check {setting}.")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise MarketdimError(f"Cannot use the folder {path.parent}: {error.strerror}. Check {setting}.") from error
         return sa.URL.create("sqlite", database=str(path))
     scheme, _, rest = text.partition("://")
     if scheme in ("postgres", "postgresql", "postgresql+psycopg"):

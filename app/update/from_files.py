@@ -3,8 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from datetime import date, timedelta
-from itertools import compress
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,7 +16,7 @@ from app.files.members import Members, read_members
 from app.files.options import ReadOptions
 from app.files.prices import read_panel
 from app.storage.database import Database
-from app.storage.returns import load_panel, store_download, stored_day_before, stored_days
+from app.storage.returns import load_panel, store_download, stored_days
 from app.storage.universes import (
     Universe,
     add_universe,
@@ -26,10 +25,11 @@ from app.storage.universes import (
     load_spells,
     remove_universe,
 )
+from app.update.joins import check_days_join, check_last_day_stands, check_stocks_join
 from app.update.members import store_members
 from app.update.report import Report, some_of
 from models.errors import MarketdimError
-from models.holes import RECENT_DAYS, too_many
+from models.membership import is_plain_list
 from models.merge import Merged
 from models.method import Method
 from models.panel import Panel
@@ -80,23 +80,40 @@ def import_files(database: Database, name: str, files: Files, parameters: dict[s
             raise MarketdimError(
                 f"The universe {name!r} has {stored}. For other parameters, import under another name."
             )
-        _store(connection, universe, panel, members, wary=False)
+        if members:
+            store_members(connection, universe, members)
+        merged = _store(connection, universe, panel, wary=False)
         if keep_following:
             change_universe(connection, universe, follow=files.to_json())
+        if keep_following and not members and load_spells(connection, universe):
+            log.info("The stored members stay as they are. To follow a members file too, repeat --members.")
+    if merged.restated:
+        log.info("Changed stored returns of %s, from %s on.", some_of(merged.restated), min(merged.restated.values()))
+        if universe.follow and not keep_following:
+            log.warning("Where the followed files hold those days, the next update takes their values again.")
 
 
 def follow(database: Database, universe: Universe, report: Report) -> None:
     panel, members = Files.from_json(universe.follow or {}).read()
     with database.write() as connection:
-        stored = load_spells(connection, universe) or []
-        cut_short = members is not None and len(members.spells) < 0.9 * len(stored)
-        merged = _store(connection, universe, _until_today(panel), None if cut_short else members, wary=True)
-    report.held_back(merged)
+        cut_short = members is not None and not _follow_members(connection, universe, members)
+        merged = _store(connection, universe, _until_today(panel), wary=True)
+    report.merged(merged)
     if cut_short:
         report.trouble(
             "The members file has lost over a tenth of its rows, so the stored members stay. "
             "If it is right, run `marketdim import` with it once."
         )
+
+
+def _follow_members(connection: sa.Connection, universe: Universe, members: Members) -> bool:
+    """False if the file looks half written. A changed sheet of holdings leaves the days that are stored alone."""
+    stored, is_plain = load_spells(connection, universe) or [], is_plain_list(members.spells)
+    if len(members.spells) < 0.9 * sum(spell.end is None or not is_plain for spell in stored):
+        return False
+    next_day = stored_days(connection, universe)[-1] + timedelta(1)
+    store_members(connection, universe, members, next_day if is_plain else None)
+    return True
 
 
 def _until_today(panel: Panel) -> Panel:
@@ -109,45 +126,20 @@ def _until_today(panel: Panel) -> Panel:
     return panel.aligned(panel.days[~future], panel.tickers)
 
 
-def _store(connection: sa.Connection, universe: Universe, panel: Panel, members: Members | None, wary: bool) -> Merged:
+def _store(connection: sa.Connection, universe: Universe, panel: Panel, wary: bool) -> Merged:
     if panel.from_prices != universe.from_prices:
         held, given = ("prices", "returns") if universe.from_prices else ("returns", "prices")
         raise MarketdimError(f"The universe {universe.name!r} was imported from {held}, so it cannot take {given}.")
     if stored := stored_days(connection, universe):
-        _check_days_join(stored, panel)
-    spells = members.spells if members else load_spells(connection, universe)
+        check_days_join(stored, panel)
+    spells = load_spells(connection, universe)
     if spells and {spell.ticker for spell in spells}.isdisjoint(panel.tickers):
         raise MarketdimError(f"None of the files' tickers is a member of {universe.name!r}.")
-    if members:
-        store_members(connection, universe, members)
+    last = panel.days[-1].item()
+    last_before = load_panel(connection, universe, last, last)
     merged = store_download(connection, universe, panel, wary)
     if stored and panel.from_prices:
-        _check_stocks_join(connection, universe, panel)
+        check_stocks_join(connection, universe, panel)
+        if last < stored[-1]:
+            check_last_day_stands(last_before, merged.panel)
     return merged
-
-
-def _check_days_join(stored: list[date], panel: Panel) -> None:
-    first, last = panel.days[0].item(), panel.days[-1].item()
-    if not set(stored).isdisjoint(panel.days.tolist()):
-        return
-    between = calendar.sessions(min(last, stored[-1]) + timedelta(1), max(first, stored[0]) - timedelta(1))
-    if panel.from_prices or len(between):
-        why = "A return needs two prices from the same files" if panel.from_prices else f"{between[0]} would be missing"
-        raise MarketdimError(
-            f"The files ({first} to {last}) share no day with what is stored ({stored[0]} to {stored[-1]}). "
-            f"{why}, so include at least one stored day."
-        )
-
-
-def _check_stocks_join(connection: sa.Connection, universe: Universe, panel: Panel) -> None:
-    """The shared day may be one that was stored for a few stocks only. The others' returns would be lost."""
-    first = panel.days[0].item()
-    start = stored_day_before(connection, universe, first, RECENT_DAYS) or date.min
-    stored = load_panel(connection, universe, start, first)
-    if first in stored.days.tolist():
-        earlier, now = stored.priced[:-1].any(axis=0), stored.moves[-1]
-        if too_many(np.count_nonzero(earlier & np.isinf(now)), np.count_nonzero(earlier)):
-            raise MarketdimError(
-                f"For {some_of(list(compress(stored.tickers, earlier & np.isinf(now))))}, the files share no price "
-                f"with what is stored, so their returns on {first} would be lost. Import files that begin earlier."
-            )

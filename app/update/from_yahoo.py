@@ -84,7 +84,7 @@ def _download(
             change_stocks(connection, universe, learned)
             if since := answers.first_newly_known(stocks, learned):
                 ask_for_review(connection, universe, since)
-        report.held_back(merged)
+        report.merged(merged)
 
     recycled = sp500.RECYCLED - current if universe.has_public_members else set()
     replies = {request: Reply("absent") for request in wanted if request.ticker in recycled}
@@ -113,6 +113,8 @@ def _download(
         report.trouble(
             f"Yahoo has no new price for {some_of(behind)}, so {max(each.end for each in answered)} has no value yet."
         )
+    elif lacking := [each.ticker for each, reply in answered.items() if reply.answer in ("absent", "empty")]:
+        report.note(f"Yahoo has no prices for {some_of(lacking)}.")
     save({request: reply for request, reply in replies.items() if request not in saved}, behind)
     if errors := Counter(reply.error for reply in replies.values() if reply.error):
         reached = any(replies[each].answer != "failed" for each in asked if each in replies)

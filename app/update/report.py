@@ -34,7 +34,7 @@ class Report:
             self._run_id = start_run(connection, universe)
 
     def begin(self, activity: str, total: int, unit: str) -> None:
-        self._close_bar()
+        self.end_bar()
         self._activity, self._done, self._total = activity, 0, total
         self._bar = tqdm(desc=f"{self._name}: {activity}", total=total, unit=unit, disable=None, leave=False)
         self._save()
@@ -62,14 +62,20 @@ class Report:
         self.has_trouble = True
         self.note(message)
 
-    def held_back(self, merged: Merged) -> None:
+    def merged(self, merged: Merged) -> None:
+        if merged.restated:
+            self.note(f"Stored returns of {some_of(merged.restated)} changed, from {min(merged.restated.values())} on.")
         if merged.jumps:
             self.note(f"Held back a change of a split's size to settled returns of {some_of(merged.jumps)}.")
         if merged.strangers:
             self.note(f"Held back prices that look like another security's for {some_of(merged.strangers)}.")
 
+    def end_bar(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
     def finish(self, state: State, error: str | None = None) -> None:
-        self._close_bar()
+        self.end_bar()
         self._messages += [error] if error else []
         self.state = state
         self._save(state=state, activity=None, finished_at=calendar.now())
@@ -84,10 +90,6 @@ class Report:
         with self._database.write() as connection:
             change_run(connection, self._run_id, **progress | outcome | columns)
         self._saved_at = time.monotonic()
-
-    def _close_bar(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
 
 
 def some_of(names: Collection[object]) -> str:

@@ -23,10 +23,10 @@ HOLE = "too many members lack a price for that day, or repeat their last"
 Standing = tuple[State, str | None, str | None]  # with its reason, and the digest of its inputs
 
 
-def review(connection: sa.Connection, universe: Universe) -> None:
-    """Bring `days` in line with the stored returns and members, from `universe.review_from` on."""
+def review(connection: sa.Connection, universe: Universe) -> list[date]:
+    """Bring `days` in line with the stored returns and members. Returns the holes that are new."""
     if (since := universe.review_from) is None:
-        return
+        return []
     standings = _standings(connection, universe, since)
     stored = {day.date: day for day in load_days(connection, universe, since)}
     now, changed = calendar.now(), []
@@ -46,6 +46,7 @@ def review(connection: sa.Connection, universe: Universe) -> None:
             publish(connection, universe, [withdrawal(*load_workings(connection, universe, when, when)[when], reason)])
     save_days(connection, universe, changed, gone)
     change_universe(connection, universe, review_from=None)
+    return [day.date for day in changed if day.state == "hole"]
 
 
 def _standings(connection: sa.Connection, universe: Universe, since: date) -> dict[date, Standing]:

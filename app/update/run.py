@@ -15,7 +15,7 @@ from app.storage.publications import newest_value
 from app.storage.universes import Universe, all_universes, get_universe
 from app.update.compute import compute
 from app.update.outlook import forecast
-from app.update.report import Report
+from app.update.report import Report, some_of
 from app.update.review import review
 from app.update.scope import Scope
 from models.errors import MarketdimError
@@ -69,8 +69,12 @@ def _run(
             _fetch(settings, database, universe, scope, report)
         with database.write() as connection:
             universe = get_universe(connection, universe.name)
-            review(connection, universe)
+            holes = review(connection, universe)
+        if holes:
+            advice = " If those stocks have left, say so with --members." if universe.source == "files" else ""
+            report.note(f"No value for {some_of(holes)}: many stocks have no new price.{advice}")
         compute(database, universe, scope, runner, report)
+        report.end_bar()
         with database.write() as connection:
             forecast(connection, universe)
         _sum_up(database, universe, scope, report)

@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from app import calendar
 from app.storage.database import Database
 from app.storage.publications import load_workings
 from app.storage.timeline import load_timeline
@@ -30,7 +31,8 @@ def verify(database: Database, name: str, day: date, options: ComputeOptions) ->
         universe = get_universe(connection, name)
         stored, workings = load_workings(connection, universe, day, day).get(day, (None, None))
         if stored is None or workings is None or stored.state != "published":
-            raise MarketdimError(f"{name} has no published value for {day}.")
+            closed = "" if calendar.is_session(day) else " The NYSE was closed."
+            raise MarketdimError(f"{name} has no published value for {day}.{closed}")
         windows = load_timeline(connection, universe, day, day).windows
     windows = windows.select(windows.days == np.datetime64(day))
     if not len(windows):

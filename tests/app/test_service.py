@@ -17,6 +17,7 @@ from tests.feed import Feed, evening, moved_clock
 from tests.markets import made_up_prices, marketdim, publications, runs, wait_for
 from tests.postgres import free_port
 from tests.processes import answer, is_gone, running
+from workers.devices import may_have_gpus
 
 
 def test_the_demo_serves_a_simulated_market_from_a_folder_with_a_users_own_modules():
@@ -89,3 +90,25 @@ def test_help_loads_no_heavy_library():
 def test_a_bad_setting_is_named(monkeypatch, name, value):
     monkeypatch.setenv(f"MARKETDIM_{name}", value)
     assert f"MARKETDIM_{name}" in marketdim("status", exits=1).stderr
+
+
+def test_a_universe_that_is_added_later_gets_a_run(market, database, monkeypatch):
+    monkeypatch.setattr("app.scheduler.WATCH_EVERY", 0.05)
+    scheduler, started = Scheduler(load_settings(), database), []
+    monkeypatch.setattr(scheduler, "_run_child", lambda: started.append(True) or True)
+    marketdim("universe", "remove", "mine")
+    scheduler.start()
+    try:
+        wait_for(lambda: started)
+        market.add_universe()
+        assert wait_for(lambda: len(started) == 2)
+    finally:
+        scheduler.stop()
+
+
+@pytest.mark.skipif(may_have_gpus("auto"), reason="needs a machine without a GPU")
+@pytest.mark.parametrize("command", ["serve", "update"])
+def test_cuda_without_a_gpu_is_an_error_at_once(command, monkeypatch, yahoo):
+    monkeypatch.setenv("MARKETDIM_DEVICE", "cuda")
+    assert "no CUDA device" in marketdim(command, exits=1).stderr
+    assert not yahoo.requests

@@ -133,3 +133,8 @@ def test_a_run_that_lost_its_lock_cannot_write(database, postgres):
                 add_universe(connection, "late", "files", Method())
     with database.read() as connection:
         assert len(all_universes(connection)) == 1
+
+
+def test_a_backup_of_a_mistyped_home_is_refused():
+    assert "no database at" in marketdim("backup", "copy.db", exits=1).stderr
+    assert list(Path().iterdir()) == []

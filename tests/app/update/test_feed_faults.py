@@ -17,7 +17,7 @@ from app.storage.universes import get_universe
 from app.update.run import update
 from app.update.scope import Scope
 from tests.data import data_file
-from tests.feed import closes
+from tests.feed import closes, evening
 from tests.markets import assert_same_series, made_up_prices, marketdim, publications
 
 
@@ -409,3 +409,15 @@ def test_stocks_that_always_fail_do_not_keep_others_from_being_asked(mine):
         mine.night(81, exits=1)
         asked |= set(dict(mine.yahoo.requests))
     assert asked == set(mine.prices)
+
+
+@pytest.mark.parametrize("dated", [False, True])
+def test_todays_holdings_leave_the_past_alone_and_a_mistyped_one_is_named(mine, dated):
+    holdings, since = [*mine.prices.columns[4:], "APPL"], mine.dates[81]
+    rows = [f"{ticker},{since}" for ticker in holdings] if dated else holdings
+    Path("members.csv").write_text("\n".join(["ticker,start_date" if dated else "ticker", *rows]))
+    mine.set_clock(evening(since))
+    marketdim("universe", "set-members", "mine", "members.csv")
+    assert "no prices for APPL" in mine.night(82).stderr
+    assert not revised()
+    assert {each.members for each in stored() if each.date >= since} == {17}

@@ -7,6 +7,10 @@ import pandas as pd
 import pytest
 
 from app import calendar
+from app.files.options import ReadOptions
+from app.settings import load_settings
+from app.storage.database import open_database
+from app.update.from_files import Files, import_files
 from tests.feed import evening
 from tests.markets import as_table, assert_same_series, exported, import_prices, made_up_prices, marketdim, publications
 
@@ -46,6 +50,8 @@ def test_returns_give_the_values_of_their_prices_and_need_no_overlap():
     ("prices", "options", "cause"),
     [
         (PRICES.iloc[75:], (), "share no day"),
+        (PRICES.iloc[65:66], (), "include the day before"),
+        (PRICES.iloc[64:66].mul([1, 1.1], axis=0), (), "Include the day after"),
         (PRICES, ("--window", 30), "has window 60"),
         (np.log(PRICES).diff(), ("--returns", "log"), "imported from prices"),
         (PRICES.add_prefix("X"), ("--members", "members.csv"), "None of the files' tickers"),
@@ -149,3 +155,15 @@ def test_exports_in_each_format_hold_the_same_table_with_context():
     assert json.loads(Path("out.json").read_text()) == table.reset_index().to_dict("records")
     assert pd.read_parquet("out.parquet").iloc[:, 1:].to_numpy().tolist() == table.to_numpy().tolist()
     assert table["change_1d"].tolist()[1:] == table["pca_variance"].diff().tolist()[1:]
+
+
+def test_an_import_names_its_holes_and_an_export_its_missing_dates():
+    sold = PRICES.copy()
+    sold.iloc[80:, :6] = np.nan
+    assert f"No value for {PRICES.index[80].date()}" in import_prices(sold).stderr
+    assert "5 dates have no value" in marketdim("status").stdout
+    import_files(
+        open_database(load_settings()), "half", Files([Path("prices.parquet")], None, ReadOptions()), {}, False
+    )
+    marketdim("update", "--universe", "half", "--start", PRICES.index[70].date())
+    assert "from 2024-03-28 on have yet to be computed" in marketdim("export", "--universe", "half").stderr
