@@ -41,14 +41,16 @@ PROCESS_FAULTS = ("kill", "dead worker")
 def drill(seed: int, folder: Path, with_autoencoder: bool) -> Counter[str]:
     """The faults that struck. Raises AssertionError if the service did wrong."""
     chance, struck = random.Random(seed), Counter[str]()
-    with FakeYahoo(folder, noise=1e-7) as yahoo, pytest.MonkeyPatch.context() as patch:
+    with FakeYahoo(folder) as yahoo, pytest.MonkeyPatch.context() as patch:
         settings = {"MARKETDIM_HOME": str(folder), "MARKETDIM_YAHOO_RATE": "5000", "MARKETDIM_WORKERS": "2"}
         for name, value in (yahoo.environment() | settings).items():
             patch.setenv(name, value)
         patch.chdir(folder)
         if not with_autoencoder:
             patch.delitem(ESTIMATORS, "autoencoder")
-        feed = Feed(yahoo, made_up_prices(days=80, stocks=20, seed=seed), patch).add_universe()
+        # Yahoo's seven digits, so that the reference has the prices that an undisturbed run would download.
+        prices = made_up_prices(days=80, stocks=20, seed=seed).astype("float32").astype(float)
+        feed = Feed(yahoo, prices, patch).add_universe()
         served = _record_what_is_served(feed, patch)
         for night in range(FIRST_NIGHT, FIRST_NIGHT + FAULTY_NIGHTS):
             faults = chance.sample(FEED_FAULTS, chance.randint(0, 2))
@@ -72,7 +74,6 @@ def _break_the_feed(feed: Feed, night: int, faults: list[str], chance: random.Ra
     day = chance.choice([night, night - 1, chance.randint(40, night)])
     if "frozen day" in faults:
         prices.iloc[day] = prices.iloc[day - 1]
-        feed.yahoo.noise = 0
     elif "hole" in faults:
         prices.iloc[day, chance.sample(stocks, chance.randint(5, 20))] = np.nan
     feed.serve(prices)
