@@ -101,15 +101,16 @@ def follow(database: Database, universe: Universe, report: Report) -> None:
     report.merged(merged)
     if cut_short:
         report.trouble(
-            "The members file has lost over a tenth of its rows, so the stored members stay. "
-            "If it is right, run `marketdim import` with it once."
+            "The members file has lost many of its rows, so the stored members stay. "
+            "If it is right, run `marketdim import` with it once, and with dates in it if the past is to stay."
         )
 
 
 def _follow_members(connection: sa.Connection, universe: Universe, members: Members) -> bool:
     """False if the file looks half written. A changed sheet of holdings leaves the days that are stored alone."""
     stored, is_plain = load_spells(connection, universe) or [], is_plain_list(members.spells)
-    if len(members.spells) < 0.9 * sum(spell.end is None or not is_plain for spell in stored):
+    fewest = 0.5 * sum(spell.end is None for spell in stored) if is_plain else 0.9 * len(stored)
+    if len(members.spells) < fewest:
         return False
     next_day = stored_days(connection, universe)[-1] + timedelta(1)
     store_members(connection, universe, members, next_day if is_plain else None)

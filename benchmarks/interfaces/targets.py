@@ -69,7 +69,7 @@ def _first_chart(shell: Shell) -> float:
 def growth(folder: Path) -> None:
     header("`import` of", "Time", "Peak memory", "Beside the first", "Target")
     first = None
-    for stocks, years in ((500, 3), (5000, 3), (500, 30)):
+    for stocks, years in ((500, 10), (5000, 10), (500, 100)):
         market(stocks, years).to_csv(folder / "prices.csv")
         cost = Shell(folder).marketdim("import", "prices.csv", "--universe", f"{stocks} × {years}")
         first = first or cost

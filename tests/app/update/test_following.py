@@ -84,8 +84,8 @@ def test_one_universes_damaged_file_holds_up_no_other(deliver):
 def test_a_changed_sheet_of_holdings_applies_to_new_days_only(deliver):
     Path("members.csv").write_text("\n".join(PRICES.columns[:10]))
     deliver(PRICES.iloc[:70], 69, "--members", "members.csv")
-    Path("members.csv").write_text("\n".join(PRICES.columns[5:15]))
+    Path("members.csv").write_text("\n".join(PRICES.columns[5:12]))
     assert "1 dates published, 0 revised" in deliver(PRICES.iloc[:71], 70)
     assert "1 dates published, 0 revised" in deliver(PRICES.iloc[:72], 71)
-    import_prices(PRICES.iloc[:72, 5:15], "new holdings")
+    import_prices(PRICES.iloc[:72, 5:12], "new holdings")
     assert_same_series(exported().iloc[-2:], exported("new holdings").iloc[-2:])
