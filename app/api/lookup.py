@@ -42,7 +42,8 @@ def _absence(connection: sa.Connection, snapshot: Snapshot, day: date, live_star
         return ProblemError("out_of_range", f"The universe {universe.name!r} has no full window of prices yet.")
     first, last = span or (live_start, date.min)
     if first < day < last and not stored and universe.source != "yahoo":
-        return _closed(day, nearest_days_without_hole(connection, universe, day)[0])
+        previous, _ = nearest_days_without_hole(connection, universe, day)
+        return _closed(day, previous, "This universe has no prices for {}, so it counts as closed.")
     if universe.is_live:
         last = finished if snapshot.as_of else max(last, finished)
     if first <= day and not calendar.is_session(day) and calendar.session_before(day) <= last:
@@ -57,12 +58,12 @@ def _unpublished(connection: sa.Connection, snapshot: Snapshot, stored: Day) -> 
     if stored.state == "hole" and snapshot.universe.source != "yahoo":
         previous, following = nearest_days_without_hole(connection, snapshot.universe, day)
         if following:
-            return _closed(day, previous)
+            return _closed(day, previous, "Too many stocks have no new price on {}, so it counts as closed.")
     if snapshot.as_of:
         return ProblemError("pending", f"No value for {day} stood published at that moment.")
     return ProblemError("pending", f"{day} has no value yet: {stored.reason or 'it is waiting to be computed'}.")
 
 
-def _closed(day: date, previous: date | None) -> ProblemError:
+def _closed(day: date, previous: date | None, why: str = "The market was closed on {}.") -> ProblemError:
     before = f" The previous trading day is {previous}." if previous else ""
-    return ProblemError("market_closed", f"The market was closed on {day}.{before}", previous)
+    return ProblemError("market_closed", why.format(day) + before, previous)

@@ -1,13 +1,16 @@
 """The parameters that routes share, with dates in every form in which dashboards send them."""
 
 import re
+from collections.abc import Callable, Coroutine
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated, Any, Literal
 
-from fastapi import Path, Query
+from fastapi import Path, Query, Request, Response
+from fastapi.routing import APIRoute
 from pydantic import PlainValidator, WithJsonSchema
 
 from app import calendar
+from app.api.problems import ProblemError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EPOCH_NUMBER = r"^(0|-?[0-9]{9,13})$"  # eight digits are a date, as in 20110808
@@ -18,6 +21,23 @@ _SCHEMAS = [
     {"type": "string", "format": "date-time"},
     {"type": "string", "pattern": _EPOCH_NUMBER},
 ]
+_QUERY_SCHEMA = {"anyOf": [*_SCHEMAS, {"type": "string", "enum": [""]}]}  # an empty form field means "not given"
+
+
+class StrictRoute(APIRoute):
+    """Refuses unknown query parameters under /v1: ignoring a mistyped one would answer another question."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle, names = super().get_route_handler(), [field.alias for field in self.dependant.query_params]
+
+        async def checked(request: Request) -> Response:
+            for name in request.query_params:
+                if name not in names and name != "_":  # clients add `_` to get past caches
+                    detail = f"Unknown parameter {name[:40]!r}. This route takes: {', '.join(names)}."
+                    raise ProblemError("invalid_parameter", detail)
+            return await handle(request)
+
+        return checked if self.path.startswith("/v1/") else handle
 
 
 def _moment(text: str) -> datetime:
@@ -35,8 +55,8 @@ def _moment(text: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _day(text: str) -> date:
-    return _moment(text).date()
+def _day(text: str) -> date | None:
+    return _moment(text).date() if text else None
 
 
 def _day_or_latest(text: str) -> date | None:
@@ -45,15 +65,15 @@ def _day_or_latest(text: str) -> date | None:
 
 def _as_of(text: str) -> datetime | None:
     """What will be published by a future moment is, so far, what is published now."""
-    moment = _moment(text)
-    return max(moment, _EPOCH).astimezone(UTC) if moment < calendar.now() else None
+    moment = _moment(text) if text else None
+    return max(moment, _EPOCH).astimezone(UTC) if moment and moment < calendar.now() else None
 
 
 def date_query(description: str) -> Any:
     return Query(description=f"{description} Give {_FORMS}.")
 
 
-Day = Annotated[date | None, PlainValidator(_day), WithJsonSchema({"anyOf": _SCHEMAS})]
+Day = Annotated[date | None, PlainValidator(_day), WithJsonSchema(_QUERY_SCHEMA)]
 DayInPath = Annotated[
     date | None,
     PlainValidator(_day_or_latest),
@@ -63,7 +83,7 @@ DayInPath = Annotated[
 AsOf = Annotated[
     datetime | None,
     PlainValidator(_as_of),
-    WithJsonSchema({"anyOf": _SCHEMAS}),
+    WithJsonSchema(_QUERY_SCHEMA),
     date_query("Answer with what was published at this moment; a date alone means its end, in UTC."),
 ]
 UniverseName = Annotated[str | None, Query(description="The universe's name; by default, the service's own.")]

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.api.parameters import OnlyUniverse, UniverseName
+from app.api.parameters import OnlyUniverse, StrictRoute, UniverseName
 from app.api.replies import Reply
 from app.api.service import Shared
 from app.storage.days import day_range
@@ -15,7 +15,7 @@ from app.storage.universes import Source, Universe, all_universes, get_universe
 from models.method import Method
 from models.registry import ESTIMATORS, HEADLINE
 
-router = APIRouter(prefix="/v1", tags=["Catalogue"])
+router = APIRouter(prefix="/v1", tags=["Catalogue"], route_class=StrictRoute)
 
 
 class SeriesEntry(BaseModel):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from app import tables
 from app.api.lookup import find
-from app.api.parameters import AsOf, Day, DayInPath, Fallback, UniverseName, date_query
+from app.api.parameters import AsOf, Day, DayInPath, Fallback, StrictRoute, UniverseName, date_query
 from app.api.problems import ProblemError
 from app.api.replies import Reply
 from app.api.service import Shared, address
@@ -19,9 +19,9 @@ from app.storage.publications import Publication
 from app.storage.universes import Source
 from models import context
 from models.errors import MarketdimError
-from models.registry import SERIES, nightly_series, parse_series
+from models.registry import nightly_series, parse_series
 
-router = APIRouter(prefix="/v1/dimension", tags=["Values"])
+router = APIRouter(prefix="/v1/dimension", tags=["Values"], route_class=StrictRoute)
 
 
 class Assets(BaseModel):
@@ -59,7 +59,8 @@ class Value(BaseModel):
     computed_at: datetime
 
 
-_NAME = "|".join([*SERIES, *context.COLUMNS])
+_STORED = (*nightly_series(), *context.COLUMNS)
+_NAME = "|".join(_STORED)
 _ROW = {
     "type": "object",
     "required": ["date"],
@@ -70,16 +71,18 @@ _TABLE = {"application/json": {"schema": {"type": "array", "items": _ROW}}, "tex
 SeriesNames = Annotated[
     str,
     Query(
-        description="Series and context columns, separated by commas; by default, every nightly series.",
+        description="Nightly series and context columns, separated by commas; by default, all those series.",
         json_schema_extra={"pattern": f"^(({_NAME})(,({_NAME}))*)?$"},
     ),
 ]
 
 
 @router.get("/latest", response_model=Value)
-async def latest(request: Request, service: Shared, universe: UniverseName = None, as_of: AsOf = None) -> Reply:
+async def latest(
+    request: Request, service: Shared, universe: UniverseName = None, fallback: Fallback = None, as_of: AsOf = None
+) -> Reply:
     """The newest date that has a value."""
-    return await one_date(request, service, None, universe, None, as_of)
+    return await one_date(request, service, None, universe, fallback, as_of)
 
 
 @router.get("/{date}", response_model=Value)
@@ -116,6 +119,9 @@ async def date_range(
         names = parse_series(series, also=context.COLUMNS) if series else nightly_series()
     except MarketdimError as error:
         raise ProblemError("unknown_series", str(error)) from None
+    if on_request := [name for name in names if name not in _STORED]:
+        detail = f"{on_request[0]} is not stored. `marketdim rolling` and `estimate` compute it on request."
+        raise ProblemError("unknown_series", detail)
     snapshot = await service.snapshot(universe, as_of)
     question = snapshot.key, names, start, end, format  # Grafana asks for the same dates with ever new timestamps
     if not (reply := await service.recall(question)):

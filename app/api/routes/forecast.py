@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from app import calendar
 from app.api.lookup import find
-from app.api.parameters import Day, UniverseName, date_query
+from app.api.parameters import Day, StrictRoute, UniverseName, date_query
 from app.api.problems import ProblemError
 from app.api.replies import Reply
 from app.api.service import Shared, address
@@ -22,7 +22,7 @@ from app.storage.universes import Source
 from models.forecasting.headline import COVERAGE, MIN_HISTORY
 from models.registry import HEADLINE
 
-router = APIRouter(prefix="/v1", tags=["Forecast"])
+router = APIRouter(prefix="/v1", tags=["Forecast"], route_class=StrictRoute)
 
 _last_finished_session = lru_cache(maxsize=256)(calendar.last_finished_session)  # a backfill's forecasts share a time
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from app import calendar
-from app.api.parameters import UniverseName
+from app.api.parameters import StrictRoute, UniverseName
 from app.api.replies import Reply
 from app.api.service import Shared
 from app.api.snapshots import Snapshot
@@ -16,7 +16,7 @@ from app.freshness import freshness
 from app.storage.runs import Failure, Run, load_failures, recent_runs
 from app.storage.universes import Source, all_universes, get_universe
 
-router = APIRouter(tags=["Health"])
+router = APIRouter(tags=["Health"], route_class=StrictRoute)
 
 MAX_FAILURES = 50
 

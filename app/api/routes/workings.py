@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from app.api.explanation import Explanation, explain
 from app.api.lookup import find
-from app.api.parameters import AsOf, DayInPath, Fallback, UniverseName
+from app.api.parameters import AsOf, DayInPath, Fallback, StrictRoute, UniverseName
 from app.api.replies import Reply
 from app.api.routes.dimension import Assets
 from app.api.service import Service, Shared, address
@@ -17,7 +17,7 @@ from app.storage.publications import Cause, Publication, State, load_publication
 from app.storage.universes import Source
 from models.method import Method
 
-router = APIRouter(prefix="/v1/dimension/{date}", tags=["Workings"])
+router = APIRouter(prefix="/v1/dimension/{date}", tags=["Workings"], route_class=StrictRoute)
 
 
 class Spectra(BaseModel):

@@ -65,6 +65,7 @@ def test_a_date_without_a_value_says_why(client, day, code, previous):
 def test_fallback_takes_the_last_value_on_or_before(client):
     for asked, given in [("2024-09-08", "2024-09-06"), ("2024-09-06", "2024-09-06"), ("2099-01-01", DATES[-1])]:
         assert answer(client, f"/v1/dimension/{asked}", fallback="previous")["date"] == given
+    assert answer(client, "/v1/dimension/latest", fallback="previous")["date"] == DATES[-1]
     assert problem(client, "/v1/dimension/2000-01-03", fallback="previous")["code"] == "out_of_range"
 
 
@@ -113,6 +114,12 @@ def test_dates_as_dashboards_send_them(client, written):
         ("/v1/dimension?format=xml", 422, "invalid_parameter", "'json' or 'csv'"),
         ("/v1/dimension?series=pca", 422, "unknown_series", "pca_variance"),
         ("/v1/dimension/latest?as_of=yesterday", 422, "invalid_parameter", "as_of: "),
+        ("/v1/dimension?series=volatility,box_counting", 422, "unknown_series", "box_counting is not stored"),
+        ("/v1/dimension/latest?univers=x", 422, "invalid_parameter", "'univers'. This route takes: universe, "),
+        ("/v1/dimension?from=2024-09-06", 422, "invalid_parameter", "'from'. This route takes: start, end, "),
+        ("/v1/forecast?as_of=2024-09-06", 422, "invalid_parameter", "'as_of'. This route takes: universe, origin."),
+        (f"/v1/dimension/{DATES[HOLE]}", 404, "market_closed", f"Too many stocks have no new price on {DATES[HOLE]}"),
+        (f"/v1/dimension/{DATES[MISSING]}", 404, "market_closed", f"has no prices for {DATES[MISSING]}"),
         ("/v1/runs?limit=0", 422, "invalid_parameter", "limit: "),
         ("/v1/status?universe=nasdaq", 404, "unknown_universe", "sp500"),
         ("/v1/status?universe=%00", 404, "unknown_universe", "sp500"),
@@ -124,6 +131,18 @@ def test_bad_requests_name_their_cause(client, path, status, code, words):
     found = problem(client, path)
     assert (found["status"], found["code"]) == (status, code)
     assert words in found["detail"]
+
+
+def test_every_v1_route_refuses_unknown_parameters_but_takes_a_universe_and_a_cache_buster(client):
+    for path in answer(client, "/openapi.json")["paths"]:
+        address = path.replace("{date}", DATES[-1])
+        assert client.get(f"{address}?universe=sp500&_=1").status_code == 200
+        assert client.get(f"{address}?univers=").status_code == (422 if path.startswith("/v1/") else 200)
+
+
+def test_an_empty_parameter_is_not_given(client):
+    assert answer(client, "/v1/dimension?start=&end=&as_of=&series=&universe=") == answer(client, "/v1/dimension")
+    assert answer(client, "/v1/forecast?origin=") == answer(client, "/v1/forecast")
 
 
 def test_the_catalogue_and_the_runs(client):
