@@ -6,7 +6,7 @@ import { $ } from "./dom.js";
 export { uPlot };
 
 const FONT = "12px Inter, system-ui, sans-serif";
-const DAY = 86400;
+export const DAY = 86400;
 const YEARS_FROM = 1100 * DAY; // a longer period is labelled by years alone
 const YEAR_STEPS = [365, 730, 1825, 3650, 9125, 18250];
 const STEPS = [1, 2, 7, 14, 30, 60, 90, 180, ...YEAR_STEPS];

@@ -1,10 +1,16 @@
 // The forecast as a fan, beside its track record.
 
-import { colour, countAxis, draw, timeAxis } from "./charts.js";
+import { colour, countAxis, DAY, draw, timeAxis } from "./charts.js";
 import { $, el, fill, table } from "./dom.js";
 import { fixed, percent, plural, shortDate, toSeconds, whole } from "./format.js";
 
 const PAST_DAYS = 60;
+// Only the first label of a year carries it, so that each month fits on a phone.
+const MONTHS = {
+  space: 48,
+  incrs: [30, 60, 90, 180, 365, 1825].map((days) => days * DAY),
+  values: [[DAY, "{MMM}", " {YYYY}", ...Array(5), 1]],
+};
 
 export function showOutlook(forecast, rows) {
   $("outlook").hidden = !forecast;
@@ -17,7 +23,8 @@ export function showOutlook(forecast, rows) {
   const line = (options) => ({ stroke: colour("accent"), width: 1.6, points: { show: false }, ...options });
   const options = {
     scales: { y: { range: (_, low, high) => [Math.max(Math.floor(low) - 1, 0), Math.ceil(high) + 1] } },
-    axes: [timeAxis(), countAxis()],
+    padding: [10, 30, 0, 0], // room for half a label, should one fall on the last date
+    axes: [{ ...timeAxis(), ...MONTHS }, countAxis()],
     series: [{}, line(), line({ dash: [5, 5] }), line({ width: 0 }), line({ width: 0 })],
     bands: [{ series: [3, 4], fill: colour("fan") }],
   };

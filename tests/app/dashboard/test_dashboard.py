@@ -82,6 +82,25 @@ def test_zoom_and_a_clicked_date_stay_in_the_address(visit, market):
     expect(page.get_by_role("button", name="All")).to_have_attribute("aria-pressed", "true")
 
 
+def test_the_spectrum_and_the_leading_directions_give_the_same_share(visit, market):
+    page = visit(*market, f"?date={DATES[CRASH]}")
+    expect_day(page, DATES[CRASH])
+    share = page.locator("#components b").first.inner_text()
+    expect(page.locator("#spectrum-note")).to_contain_text(f"the largest has {share}.")
+
+
+@pytest.mark.parametrize("width", [360, 1240])
+def test_the_outlook_has_room_for_a_label_on_its_last_date(visit, market, width):
+    page = visit(*market, viewport={"width": width, "height": 800})
+    expect(page.locator("#fan canvas")).to_be_visible()
+    canvas, plot = (page.locator(f"#fan {part}").bounding_box() for part in ("canvas", ".u-over"))
+    label = page.locator("#fan canvas").evaluate(
+        """() => Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), {font: "12px Inter"})
+            .measureText("May 2020").width"""
+    )
+    assert canvas["x"] + canvas["width"] - plot["x"] - plot["width"] >= label / 2
+
+
 def test_the_keyboard_does_it_all(visit, market):
     page = visit(*market)
     expect_day(page, DATES[-1])
