@@ -110,7 +110,7 @@ def rates(address: str, dates: Sequence[str]) -> Iterator[tuple[str, str, str, s
     work = {  # paths, and the target share of the empty route's rate
         "An empty FastAPI route": (["/empty"], ""),
         f"A date, in turn of {len(dates):,}": (dates, "0.5×"),
-        "A date, at an address never seen before": ([f"{path}?_=#" for path in dates], ""),
+        "A date, at an address never seen before": ([f"{path}?_=#" for path in dates], "0.5×"),
         "19 years of one series": ([series], "0.1×"),
         "The same with a new timestamp each time, as from Grafana": ([f"{series}&end=2026-12-31T23:00:00.#Z"], "0.1×"),
     }

@@ -93,6 +93,15 @@ def parse_series(text: str, also: Iterable[str] = ()) -> tuple[str, ...]:
     return names
 
 
+def parse_stored_series(text: str, also: Iterable[str] = ()) -> tuple[str, ...]:
+    """Like `parse_series`, for what the nightly run stores."""
+    names, stored = parse_series(text, also), nightly_series()
+    for name in names:
+        if name in SERIES and name not in stored:
+            raise MarketdimError(f"{name} is not stored. `marketdim rolling` and `estimate` compute it on request.")
+    return names
+
+
 def estimators_for(series: Iterable[str]) -> tuple[str, ...]:
     wanted = set(series)
     return tuple(name for name, entry in ESTIMATORS.items() if any(each.name in wanted for each in entry.series))

@@ -9,7 +9,7 @@ import click
 
 from app.cli import options
 from models.errors import MarketdimError
-from models.registry import nightly_series, parse_series
+from models.registry import nightly_series, parse_stored_series
 
 log = logging.getLogger(__name__)
 
@@ -32,11 +32,7 @@ def export(universe: str, series: str | None, start: date | None, end: date | No
     from app.tables import check_output, write_table
     from models.context import COLUMNS
 
-    names = nightly_series() if series is None else parse_series(series, also=COLUMNS)
-    if on_request := [name for name in names if name not in (*nightly_series(), *COLUMNS)]:
-        raise MarketdimError(
-            f"{on_request[0]} is not stored. `marketdim rolling` and `estimate` compute it on request."
-        )
+    names = nightly_series() if series is None else parse_stored_series(series, also=COLUMNS)
     check_output(output)
     with open_database(load_settings()).read() as connection:
         history = load_history(connection, get_universe(connection, universe))

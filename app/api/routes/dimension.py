@@ -19,7 +19,7 @@ from app.storage.publications import Publication
 from app.storage.universes import Source
 from models import context
 from models.errors import MarketdimError
-from models.registry import nightly_series, parse_series
+from models.registry import nightly_series, parse_stored_series
 
 router = APIRouter(prefix="/v1/dimension", tags=["Values"], route_class=StrictRoute)
 
@@ -59,8 +59,7 @@ class Value(BaseModel):
     computed_at: datetime
 
 
-_STORED = (*nightly_series(), *context.COLUMNS)
-_NAME = "|".join(_STORED)
+_NAME = "|".join((*nightly_series(), *context.COLUMNS))
 _ROW = {
     "type": "object",
     "required": ["date"],
@@ -116,12 +115,9 @@ async def date_range(
         raise ProblemError("invalid_parameter", f"start, {start}, is after end, {end}.")
     series = ",".join(request.query_params.getlist("series"))  # HTTP clients send a list as a repeated parameter
     try:
-        names = parse_series(series, also=context.COLUMNS) if series else nightly_series()
+        names = parse_stored_series(series, also=context.COLUMNS) if series else nightly_series()
     except MarketdimError as error:
         raise ProblemError("unknown_series", str(error)) from None
-    if on_request := [name for name in names if name not in _STORED]:
-        detail = f"{on_request[0]} is not stored. `marketdim rolling` and `estimate` compute it on request."
-        raise ProblemError("unknown_series", detail)
     snapshot = await service.snapshot(universe, as_of)
     question = snapshot.key, names, start, end, format  # Grafana asks for the same dates with ever new timestamps
     if not (reply := await service.recall(question)):
