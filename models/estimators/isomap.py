@@ -32,17 +32,18 @@ def estimate(stack: Stack, method: Method) -> list[Estimate]:
 def _counts(batch: list[Cloud], method: Method) -> list[Estimate]:
     """The spectrum is the square roots of the positive eigenvalues of the double-centred squared geodesics."""
     try:
-        eigenvalues = np.stack([_eigenvalues(paths) for paths in _geodesics(batch, method.isomap_neighbours)])
+        eigenvalues = _eigenvalues(_geodesics(batch, method.isomap_neighbours))
     except UndefinedError as error:
         return [uncounted("isomap", str(error)) for _ in batch]
     positive = eigenvalues > _ROUNDING * eigenvalues[:, :1]
     return counted("isomap", np.sqrt(np.where(positive, eigenvalues, 0)), method, positive.sum(axis=1).tolist())
 
 
-def _eigenvalues(paths: Floats) -> Floats:
-    products = np.square(paths)
-    products -= products.mean(axis=0)
+def _eigenvalues(geodesics: list[Floats]) -> Floats:
+    products = np.array(geodesics, order="C")  # so that sums run in one order, whatever the batch
+    products **= 2
     products -= products.mean(axis=1, keepdims=True)
+    products -= products.mean(axis=2, keepdims=True)
     return np.linalg.eigvalsh(products) / -2
 
 
@@ -74,12 +75,14 @@ def _shortest_paths(links: Floats) -> list[Floats]:
     return [csgraph.dijkstra(csr_array(np.where(np.isinf(graph), 0, graph))) for graph in links.transpose(2, 0, 1)]
 
 
+@np.errstate()  # restores the buffer size
 def _eliminate(paths: Floats) -> Floats:
     """All shortest paths of (points, points, graphs), in place, with two thirds of Floyd-Warshall's work.
 
     Points leave one by one, and the detours through each become links. They then return in the opposite order, each
     reaching the others by its best first link.
     """
+    np.setbufsize(1024)  # NumPy's buffers for broadcasting then fit the processor's first cache
     points = np.arange(len(paths))
     paths[points, points] = 0
     for last in range(len(paths) - 1, 0, -1):
