@@ -29,6 +29,9 @@ def merge_quotes(quotes: Sequence[Quotes], source: str) -> tuple[Days, list[str]
         (row_of[offset][:, None], np.array([column_of[ticker] for ticker in each.tickers])[each.stocks])
         for each, offset in zip(quotes, offsets, strict=True)
     ]
+    rows, columns = places[0]
+    if len(quotes) == 1 and columns.shape == (1, len(tickers)) and (rows[1:] > rows[:-1]).all():
+        return days, tickers, quotes[0].values.T[columns[0].argsort()].T  # one wide table, oldest first, is the grid
     merged = np.full((len(days), len(tickers)), np.nan)
     for each, place in zip(quotes, places, strict=True):
         merged[place] = each.values
