@@ -4,7 +4,6 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 
 from benchmarks.data import real_windows
 from benchmarks.plain import sklearn_spectrum
@@ -59,17 +58,8 @@ def test_results_name_the_stocks_used_and_left_out():
     assert result.used == ("S000", *(f"S{stock:03}" for stock in range(4, 60)))
 
 
-@pytest.fixture
-def one_thread():
-    """As in a worker. Several threads split a sum differently for each size of stack."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
-
-
 @pytest.mark.parametrize("stocks", [4, 10, 64, 200])
-def test_a_date_is_the_same_to_the_last_bit_in_any_chunk(stocks, one_thread):
+def test_a_date_is_the_same_to_the_last_bit_in_any_chunk(stocks):
     returns = planted(3, 1, days=90, stocks=stocks)
     returns[:12, 0] = np.nan  # so that the windows differ in width
     windows, estimators = windows_of(returns), ["pca", "autoencoder"]
