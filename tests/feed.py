@@ -5,7 +5,9 @@ from datetime import UTC, datetime, time
 from pathlib import Path
 
 from app import calendar
-from tests.markets import as_table, exported, marketdim
+from app.settings import load_settings
+from app.storage.database import open_database
+from tests.markets import as_table, exported, marketdim, publications
 
 
 def evening(day):
@@ -14,6 +16,14 @@ def evening(day):
 
 def closes(column):
     return dict(zip(column.index.strftime("%Y-%m-%d"), column.tolist(), strict=True))
+
+
+def stored():
+    return publications(open_database(load_settings()))
+
+
+def revised():
+    return [each for each in stored() if each.revision > 1]
 
 
 def serve_prices(yahoo, prices):
