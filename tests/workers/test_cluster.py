@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import psutil
 import pytest
+from distributed import Client
+from distributed.comm import CommClosedError
 
 from models.errors import MarketdimError
 from models.evaluate import evaluate
@@ -53,6 +55,23 @@ def test_results_and_failures_are_those_of_the_local_pool(cluster):
     assert worker.wait(60) == 0
     assert "Traceback" not in cluster.log(worker)
     assert all(map(is_gone, children))
+
+
+def test_a_result_that_is_lost_on_its_way_back_is_computed_again(cluster, monkeypatch, caplog):
+    gather = Client._gather
+
+    async def lose_one(*arguments, **options):
+        monkeypatch.setattr(Client, "_gather", gather)
+        raise CommClosedError
+
+    monkeypatch.setattr(Client, "_gather", lose_one)
+    cluster.scheduler()
+    cluster.worker()
+    work = job(5, ("pca",))
+    results = run(work, cluster.options)
+    assert Client._gather is gather
+    assert [each.values for each in results] == [each.values for each in evaluate(work.windows, work.method, ["pca"])]
+    assert "Traceback" not in caplog.text
 
 
 def test_a_run_waits_for_the_scheduler_and_then_for_a_worker(cluster):

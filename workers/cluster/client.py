@@ -3,7 +3,7 @@
 import logging
 import pickle
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
 from time import monotonic
@@ -112,27 +112,27 @@ class ClusterWorkers:
         )
 
     def _submit(self, job: Job, kind: Kind) -> Future[list[WindowResult]]:
-        assert self._client
+        assert self._client and self._client.loop
         outcome: Future[list[WindowResult]] = Future()
         self._sent[outcome] = kind
         outcome.add_done_callback(self._sent.pop)
-        executor = self._client.get_executor(pure=False, resources={label(kind): 1})
         try:
             with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
-                sent = executor.submit(run_job, pickle.dumps(job))
+                sent = self._client.submit(run_job, pickle.dumps(job), pure=False, resources={label(kind): 1})
         except Exception:
             if self._client.status == "running":
                 raise
             self.close()
         else:
-            sent.add_done_callback(lambda done: _pass_on(done, outcome))
+            self._client.loop.add_callback(_pass_on, sent, outcome)
         return outcome
 
 
-def _pass_on(done: Future[bytes], outcome: Future[list[WindowResult]]) -> None:
+async def _pass_on(sent: Awaitable[bytes], outcome: Future[list[WindowResult]]) -> None:
+    """Dask's own executor would leave `outcome` open for ever if the connection broke while fetching the result."""
     with suppress(InvalidStateError):  # it was withdrawn meanwhile
         try:
-            results = pickle.loads(done.result())
+            results = pickle.loads(await sent)
         except (ComputeError, WorkerDiedError, WithdrawnError) as error:
             outcome.set_exception(error)
         except (CancelledError, KilledWorker, OSError):  # windows are computed outside Dask, so they are not to blame
