@@ -178,4 +178,6 @@ alerts = sa.Table(
     sa.Column("attempts", sa.Integer, nullable=False, server_default="0"),
     sa.Column("claimed_until", Moment),
     sa.Column("delivered_at", Moment),
+    sa.Column("failure", sa.Text),  # why the last attempt failed
+    sa.Column("refused_by", sa.Text),  # a digest of the URL whose refusal was final
 )
