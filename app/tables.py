@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from app.atomic import replacing
 from models.errors import MarketdimError
 
 Columns = Mapping[str, Sequence[Any]]
@@ -43,14 +43,9 @@ def as_parquet(columns: Columns) -> bytes:
 _FORMATS = {".csv": as_csv, ".json": as_json, ".parquet": as_parquet}
 
 
-def check_output(path: Path | None) -> None:
-    """Refuse before the work what could not be written after it."""
-    if path is None:
-        return
+def check_table_name(path: Path) -> None:
     if path.suffix.lower() not in _FORMATS:
         raise MarketdimError(f"Cannot write {path}: the name must end in {', '.join(_FORMATS)}.")
-    if not path.parent.is_dir():
-        raise MarketdimError(f"Cannot write {path}: there is no folder {path.parent}.")
 
 
 def write_table(columns: Columns, path: Path | None) -> None:
@@ -59,14 +54,8 @@ def write_table(columns: Columns, path: Path | None) -> None:
         sys.stdout.buffer.write(as_csv(columns))
         sys.stdout.buffer.flush()
         return
-    check_output(path)
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
+    with replacing(path) as draft:
         draft.write_bytes(_FORMATS[path.suffix.lower()](columns))
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _inert(cell: Any) -> Any:

@@ -30,6 +30,7 @@ def estimate(file: Path, series: str | None, plot: Path | None, method: Method, 
     """
     from tqdm import tqdm
 
+    from app.cli.outputs import check_outputs
     from app.files.points import read_points
     from models.evaluate import run_estimator
     from models.neighbours import clouds, distance_concentration
@@ -37,10 +38,7 @@ def estimate(file: Path, series: str | None, plot: Path | None, method: Method, 
     from models.table import stack_of
 
     names = nightly_series() if series is None else parse_series(series, also=[CONCENTRATION])
-    if plot:
-        from app.plots.figure import check_chart_path
-
-        check_chart_path(plot)
+    check_outputs()
     stack = stack_of(read_points(file, reading).values, method)
     estimators = tqdm(estimators_for(names), unit="estimator", disable=None, leave=False, delay=1)
     estimates = {name: run_estimator(name, stack, method)[0] for name in estimators}

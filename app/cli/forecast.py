@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from app.cli.options import INPUT, OUTPUT, plot_option, table_reading
+from app.cli.options import INPUT, TABLE, plot_option, table_reading
 from app.files.options import ReadOptions
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 @click.argument("file", type=INPUT)
 @click.option("--column", help="The series to forecast.  [default: the close, or else the first column of numbers]")
 @click.option("--horizon", type=click.IntRange(min=1), default=1, show_default=True, help="Rows ahead.")
-@click.option("-o", "--output", type=OUTPUT, help="Also write every forecast, as .csv, .json or .parquet.")
+@click.option("-o", "--output", type=TABLE, help="Also write every forecast, as .csv, .json or .parquet.")
 @plot_option
 @table_reading
 def forecast(
@@ -32,16 +32,13 @@ def forecast(
     from threadpoolctl import threadpool_limits
     from tqdm import tqdm
 
+    from app.cli.outputs import check_outputs
     from app.files.series import read_series
     from app.forecast_report import forecast_table, summary
-    from app.tables import check_output, write_table
+    from app.tables import write_table
     from models.forecasting.walk import walk_forward
 
-    check_output(output)
-    if plot:
-        from app.plots.figure import check_chart_path
-
-        check_chart_path(plot)
+    check_outputs()
     series = read_series(file, reading, column)
     others = np.array(list(series.others.values())).reshape(len(series.others), len(series.target)).T
     with threadpool_limits(1):  # the matrices are small, and threads would only wait for each other

@@ -15,7 +15,8 @@ Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
 INPUT = click.Path(exists=True, path_type=Path)
-OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+# `check_outputs` knows a command's files by these types. An OUTPUT may have any extension.
+OUTPUT, TABLE, CHART = (click.Path(dir_okay=False, writable=True, path_type=Path) for _ in range(3))
 
 
 class Day(click.DateTime):
@@ -79,5 +80,5 @@ universe_option = click.option("--universe", default="sp500", show_default=True,
 start_option = click.option("--start", type=Day(), help="The first date.")
 end_option = click.option("--end", type=Day(), help="The last date.")
 series_option = click.option("--series", metavar="A,B", help="Series, separated by commas.  [default: all nightly]")
-output_option = click.option("-o", "--output", type=OUTPUT, help="A .csv, .json or .parquet file.  [default: stdout]")
-plot_option = click.option("--plot", type=OUTPUT, help="Also draw a chart, as .png, .svg or .pdf.")
+output_option = click.option("-o", "--output", type=TABLE, help="A .csv, .json or .parquet file.  [default: stdout]")
+plot_option = click.option("--plot", type=CHART, help="Also draw a chart, as .png, .svg or .pdf.")

@@ -50,16 +50,13 @@ def project(
 
     Prints x1, x2, … for each row of FILE, in its order, and says how well neighbourhoods were kept.
     """
+    from app.cli.outputs import check_outputs
     from app.files.points import read_points
-    from app.tables import check_output, write_table
+    from app.tables import write_table
     from models.projection import reduce
 
     method = Method(preset=preset, standardize=standardize, isomap_neighbours=isomap_neighbours)
-    check_output(output)
-    if plot:
-        from app.plots.figure import check_chart_path
-
-        check_chart_path(plot)
+    check_outputs()
     table = read_points(file, reading)
     projection = reduce.project(table.values, name, dim, method)
     coordinates, quality = projection.coordinates, projection.quality

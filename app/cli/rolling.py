@@ -40,23 +40,18 @@ def rolling(
     """Compute the series for each date of your own price files, with no database."""
     from tqdm import tqdm
 
+    from app.cli.outputs import check_outputs
     from app.files.windows import read_windows
     from app.rolling_summary import Summary
     from app.settings import load_settings
-    from app.tables import check_output, write_table
+    from app.tables import write_table
     from workers.jobs import Job
     from workers.runner import Runner
 
     names = registry.nightly_series() if series is None else registry.parse_series(series)
     if start and end and start > end:
         raise MarketdimError(f"--start {start} is after --end {end}.")
-    check_output(output)
-    if plot:
-        from app.plots.figure import check_chart_path
-
-        check_chart_path(plot)
-    if output and output.exists() and any(output.samefile(path) for path in (*paths, members) if path):
-        raise MarketdimError(f"The output {output} is one of the input files. Choose another name.")
+    check_outputs()
     compute = load_settings().compute
     job = Job(read_windows(paths, members, reading, method, start, end), method, registry.estimators_for(names))
 

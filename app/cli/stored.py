@@ -25,15 +25,16 @@ def export(universe: str, series: str | None, start: date | None, end: date | No
 
     --series also takes percentile, z_score, change_1d, change_5d, change_20d and regime.
     """
+    from app.cli.outputs import check_outputs
     from app.history import load_history
     from app.settings import load_settings
     from app.storage.database import open_database
     from app.storage.universes import get_universe
-    from app.tables import check_output, write_table
+    from app.tables import write_table
     from models.context import COLUMNS
 
     names = nightly_series() if series is None else parse_stored_series(series, also=COLUMNS)
-    check_output(output)
+    check_outputs()
     with open_database(load_settings()).read() as connection:
         history = load_history(connection, get_universe(connection, universe))
     if not history.dates:
@@ -92,10 +93,12 @@ def verify(day: date, universe: str) -> None:
 @click.argument("file", type=options.OUTPUT)
 def backup(file: Path) -> None:
     """Copy the SQLite database, even while it is in use."""
+    from app.cli.outputs import check_outputs
     from app.settings import load_settings
     from app.storage.backup import back_up
     from app.storage.database import open_database
 
+    check_outputs()
     database = open_database(load_settings(), create=False)
     back_up(database, file)
     log.info("Copied %s to %s.", database.path, file)

@@ -99,13 +99,16 @@ def list_() -> None:
 
 @universe.command()
 @click.argument("name")
-def remove(name: str) -> None:
+@click.option("--yes", is_flag=True, help="Do not ask. It is needed where there is no terminal.")
+def remove(name: str, yes: bool) -> None:
     """Delete a universe, with its returns and all that was published for it."""
     from app.settings import load_settings
     from app.storage.database import open_database
     from app.storage.universes import get_universe, remove_universe
 
-    if sys.stdin.isatty():
+    if not yes:
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise MarketdimError(f"Nothing was removed: there is no terminal to ask at. Add --yes to delete {name}.")
         click.confirm(f"Delete {name} and its history for good?", abort=True, err=True)
     with open_database(load_settings()).exclusive() as database, database.write() as connection:
         remove_universe(connection, get_universe(connection, name))

@@ -4,14 +4,13 @@ Each subfolder is mounted only where it is needed: `postgres` in the database, `
 and `tls` in the cluster's members.
 """
 
-import os
 import secrets
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from urllib.parse import quote
 
 import click
 
+from app.atomic import replacing
 from app.deployment.certificates import new_certificates
 
 
@@ -33,13 +32,9 @@ def _token(path: Path) -> str:
 
 
 def _write(path: Path, content: bytes) -> None:
-    """Whole or not at all, and readable by its owner alone."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    Path(file.name).replace(path)
+    with replacing(path, private=True) as draft:
+        draft.write_bytes(content)
 
 
 @click.command(help=__doc__)

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
+from app.atomic import replacing
 from models.errors import MarketdimError
 
 FORMATS = (".png", ".svg", ".pdf")
@@ -38,22 +39,19 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def check_chart_path(path: Path) -> None:
-    """For commands to call before long work, so that it is not wasted."""
+def check_chart_name(path: Path) -> None:
     if path.suffix.lower() not in FORMATS:
         raise MarketdimError(f"Cannot draw {path.name}: a chart's name must end in {', '.join(FORMATS)}.")
-    if not path.parent.is_dir():
-        raise MarketdimError(f"Cannot draw {path.name}: the folder {path.parent} does not exist.")
 
 
 @contextmanager
 def chart(path: Path, width: float = 9, height: float = 4.5) -> Iterator[Figure]:
     """An empty figure, in inches, that is saved to `path` when the block ends without an error."""
-    check_chart_path(path)
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure
-        figure.savefig(path, dpi=120)
+        with replacing(path) as draft:
+            figure.savefig(draft, format=path.suffix[1:].lower(), dpi=120)
 
 
 def plain_log(*axes: Any) -> None:

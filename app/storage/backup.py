@@ -1,10 +1,10 @@
 """A consistent copy of the SQLite database, taken while it is in use."""
 
-import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from app.atomic import replacing
 from app.storage.database import BUSY_SECONDS, Database
 from models.errors import MarketdimError
 
@@ -14,15 +14,12 @@ def back_up(database: Database, target: Path) -> None:
         raise MarketdimError("`backup` copies SQLite databases. For PostgreSQL, use pg_dump.")
     if target.exists():
         raise MarketdimError(f"{target} exists already, and a backup overwrites nothing.")
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
         with (
+            replacing(target, private=True) as draft,
             closing(sqlite3.connect(database.path, timeout=BUSY_SECONDS)) as source,
             closing(sqlite3.connect(draft)) as copy,
         ):
             source.backup(copy)
-        draft.replace(target)
     except sqlite3.Error as error:
         raise MarketdimError(f"Cannot write the backup {target}: {error}.") from error
-    finally:
-        draft.unlink(missing_ok=True)

@@ -9,7 +9,7 @@ import orjson
 import sqlalchemy as sa
 
 from app.settings import Settings
-from app.storage import locks
+from app.storage import locks, sqlite_files
 from migrations import HEAD
 from models.errors import MarketdimError
 
@@ -93,6 +93,14 @@ def _refused(cause: str) -> bool:
 
 def open_database(settings: Settings, create: bool = True) -> Database:
     """Connect, and bring the tables up to date."""
+    database = connect(settings, create)
+    if _stored_version(database) != HEAD:
+        _migrate(database)
+    return database
+
+
+def connect(settings: Settings, create: bool) -> Database:
+    """The database as it is, which may be in another release's format."""
     url = _address(settings, create)
     sqlite = url.get_backend_name() == "sqlite"
     engine = sa.create_engine(
@@ -104,20 +112,13 @@ def open_database(settings: Settings, create: bool = True) -> Database:
     )
     if sqlite:
         sa.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA foreign_keys = ON"))
-    database = Database(engine)
-    if _stored_version(database) != HEAD:
-        _migrate(database)
-    return database
+    return Database(engine)
 
 
 def _address(settings: Settings, create: bool) -> sa.URL:
-    text = settings.database_url.get_secret_value() if settings.database_url else None
-    if text is None or text.startswith("sqlite:///"):
-        name = text and text.removeprefix("sqlite:///")
-        if name in ("", ":memory:"):
-            raise MarketdimError("MARKETDIM_DATABASE_URL must name a file: several processes share the database.")
-        path = (Path(name) if name else settings.home / "marketdim.db").expanduser().resolve()
-        setting = "MARKETDIM_DATABASE_URL" if name else "MARKETDIM_HOME"
+    text = settings.database_url.get_secret_value() if settings.database_url else ""
+    if path := sqlite_files.configured_path(settings):
+        setting = "MARKETDIM_DATABASE_URL" if text else "MARKETDIM_HOME"
         if not (create or path.exists()):
             raise MarketdimError(f"There is no database at {path}. Check {setting}.")
         try:

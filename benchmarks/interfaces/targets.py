@@ -31,7 +31,7 @@ def start_up(folder: Path) -> None:
     shell, prices = Shell(folder), market(500, 30)
     prices.iloc[:-ROUNDS].to_parquet(folder / "history.parquet")
     shell.marketdim("import", "history.parquet", "--universe", "long")
-    shell.marketdim("universe", "remove", "sp500")
+    shell.marketdim("universe", "remove", "sp500", "--yes")
     rounds = []
     for night in range(len(prices) - ROUNDS, len(prices)):
         prices.iloc[night - 1 : night + 1].to_csv(folder / "night.csv")

@@ -37,7 +37,7 @@ def test_a_crash_alerts_once_with_its_value_and_history_never(settings, port):
 def test_alerts_outlast_a_receiver_that_is_down_and_a_restart(settings, port):
     prices = made_up_prices(days=40)
     prices.iloc[31:, 0] = prices.iloc[33:, 1] = np.nan
-    marketdim("universe", "remove", "sp500")
+    marketdim("universe", "remove", "sp500", "--yes")
     import_prices(prices.iloc[:31], "mine", "--window", 20)
     log = import_prices(prices.iloc[:35]).stderr
     with Receiver(port=port) as receiver:

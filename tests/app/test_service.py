@@ -49,7 +49,7 @@ def test_without_yahoo_it_serves_says_so_and_keeps_trying():
 
 @pytest.fixture
 def market(yahoo, monkeypatch, settings):
-    marketdim("universe", "remove", "sp500")
+    marketdim("universe", "remove", "sp500", "--yes")
     return Feed(yahoo, made_up_prices(days=70, stocks=8), monkeypatch).add_universe()
 
 
@@ -96,7 +96,7 @@ def test_a_universe_that_is_added_later_gets_a_run(market, database, monkeypatch
     monkeypatch.setattr("app.scheduler.WATCH_EVERY", 0.05)
     scheduler, started = Scheduler(load_settings(), database), []
     monkeypatch.setattr(scheduler, "_run_child", lambda: started.append(True) or True)
-    marketdim("universe", "remove", "mine")
+    marketdim("universe", "remove", "mine", "--yes")
     scheduler.start()
     try:
         wait_for(lambda: started)

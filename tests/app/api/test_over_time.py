@@ -120,7 +120,7 @@ def test_a_withdrawn_date_keeps_its_revisions_and_a_removed_universe_nothing(own
     assert answer(own_client, "/v1/dimension/latest")["date"] == str(DAYS[-2])
     assert [each["state"] for each in answer(own_client, f"{path}/revisions")] == ["published", "withdrawn"]
 
-    marketdim("universe", "remove", "mine")
+    marketdim("universe", "remove", "mine", "--yes")
     assert problem(own_client, "/v1/dimension/latest")["code"] == "unknown_universe"
     import_prices(PRICES.iloc[:70])
     assert answer(own_client, "/v1/dimension/latest")["date"] == str(DAYS[69])

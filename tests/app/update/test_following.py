@@ -18,7 +18,7 @@ PRICES = made_up_prices(days=90, stocks=20)
 @pytest.fixture
 def deliver(monkeypatch):
     """Write the file on the evening of a row, and start following it or update."""
-    marketdim("universe", "remove", "sp500")
+    marketdim("universe", "remove", "sp500", "--yes")
 
     def deliver(table, row, *options, exits=0):
         monkeypatch.setattr(calendar, "now", lambda: evening(PRICES.index[row].date()))

@@ -111,7 +111,7 @@ def test_names_stay_text_and_removal_takes_everything(database):
     import_prices(PRICES.rename(columns={"S000": "NA", "S001": "'; --"}), name)
     assert universes() == ["sp500", f"'{name}"]
     assert len(exported(name)) == 30
-    marketdim("universe", "remove", name)
+    marketdim("universe", "remove", name, "--yes")
     with database.read() as connection:
         tables = "returns", "stocks", "days", "publications", "runs"
         assert [connection.exec_driver_sql(f"SELECT count(*) FROM {table}").scalar() for table in tables] == [0] * 5
