@@ -8,11 +8,10 @@ import numpy as np
 
 from models.arrays import Days, Floats, Mask
 from models.holes import MANY, frozen_cells, mostly_repeated
-from models.panel import UNLINKED, Panel
+from models.panel import ROUNDED_RETURN, UNLINKED, Panel
 
 SAME_RETURN = 1e-5  # identical requests differ in their last digits
 SPLIT_SIZED = 0.2  # a 5-for-4 split is 0.22
-ROUNDED_RETURN = 1e-3  # a cent in ten dollars
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """A universe's history in the form in which it is stored."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
 
 import numpy as np
 
 from models.arrays import Days, Floats, Ints, Mask
 
 UNLINKED = np.float32(np.inf)
+ROUNDED_RETURN = 1e-3  # a cent in ten dollars
 _STOCKS_AT_ONCE = 32  # so that the work stays in the processor's cache, and needs no second table
 
 
@@ -22,6 +24,7 @@ class Panel:
     tickers: tuple[str, ...]  # (stocks,) sorted
     moves: Floats  # (days, stocks) float32
     from_prices: bool = True  # if not, the source gave returns, and each stands without the day before
+    confirmed: Mapping[tuple[str, date], float] = field(default_factory=dict)  # large moves that the source calls real
 
     @classmethod
     def of_prices(cls, days: Days, tickers: Sequence[str], prices: Floats) -> "Panel":

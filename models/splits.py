@@ -4,6 +4,7 @@ import numpy as np
 
 from models.arrays import Floats, Mask
 
+LARGE = 0.35  # a log return that is worth naming: a fall of 30%, as a 3-for-2 split makes
 JUMP = 0.5  # a smaller log return is never in doubt
 WRONG_UNIT = np.log(60)  # cents for dollars, less any real move of that day
 UNREAL_RISE = np.log(7)  # it is failing firms that make reverse splits, so these need no quiet stock

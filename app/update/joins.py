@@ -12,8 +12,7 @@ from app.storage.universes import Universe
 from app.update.report import some_of
 from models.errors import MarketdimError
 from models.holes import RECENT_DAYS, too_many
-from models.merge import ROUNDED_RETURN
-from models.panel import Panel
+from models.panel import ROUNDED_RETURN, Panel
 
 
 def check_days_join(stored: list[date], panel: Panel) -> None:
