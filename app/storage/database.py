@@ -96,6 +96,8 @@ def open_database(settings: Settings, create: bool = True) -> Database:
     database = connect(settings, create)
     if _stored_version(database) != HEAD:
         _migrate(database)
+    if database.path:
+        sqlite_files.close_to_others(database.path)
     return database
 
 
@@ -122,7 +124,7 @@ def _address(settings: Settings, create: bool) -> sa.URL:
         if not (create or path.exists()):
             raise MarketdimError(f"There is no database at {path}. Check {setting}.")
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            sqlite_files.create_private(path)
         except OSError as error:
             raise MarketdimError(f"Cannot use the folder {path.parent}: {error.strerror}. Check {setting}.") from error
         return sa.URL.create("sqlite", database=str(path))

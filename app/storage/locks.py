@@ -1,6 +1,7 @@
 """Locks that die with their holder: a file lock beside SQLite, an advisory lock in PostgreSQL."""
 
 import logging
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,4 +60,5 @@ def is_held(connection: sa.Connection, lock: Lock) -> bool:
 
 
 def _file_lock(database: Path, lock: Lock) -> FileLock:
-    return FileLock(f"{database}.{lock.name}.lock")
+    """For those who may use the database, since anyone who can open the file can hold every run up."""
+    return FileLock(f"{database}.{lock.name}.lock", mode=stat.S_IMODE(database.stat().st_mode))
