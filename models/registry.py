@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from models.errors import MarketdimError
+from models.method import Method
 
 HEADLINE = "pca_variance"
 
@@ -11,9 +12,22 @@ HEADLINE = "pca_variance"
 @dataclass(frozen=True)
 class Series:
     name: str
-    description: str
+    template: str  # a sentence, in which {share}, {cumulative}, {variance} and {neighbours} stand for parameters
     unit: str = "dimensions"
     is_count: bool = False
+
+    @property
+    def description(self) -> str:
+        """Under the default parameters."""
+        return self.describe(Method())
+
+    def describe(self, method: Method) -> str:
+        return self.template.format(
+            share=f"{100 * method.share:g}%",
+            cumulative=f"{100 * method.cumulative_threshold:g}%",
+            variance=f"{100 * method.variance_threshold:g}%",
+            neighbours=method.neighbours,
+        )
 
 
 @dataclass(frozen=True)
@@ -28,15 +42,16 @@ class Estimator:
 
 
 def _counts(name: str, components: str) -> tuple[Series, ...]:
-    return (
-        Series(f"{name}_share", f"How many {components} each carry at least 1% of the spectrum.", is_count=True),
-        Series(f"{name}_cumulative", f"The fewest {components} that add up to 90% of the spectrum.", is_count=True),
-        Series(f"{name}_variance", f"The fewest {components} that explain 90% of the variance.", is_count=True),
-    )
+    templates = {
+        "share": f"How many {components} each carry at least {{share}} of the spectrum.",
+        "cumulative": f"The fewest {components} that add up to {{cumulative}} of the spectrum.",
+        "variance": f"The fewest {components} that explain {{variance}} of the variance.",
+    }
+    return tuple(Series(f"{name}_{rule}", template, is_count=True) for rule, template in templates.items())
 
 
-def _single(name: str, description: str, unit: str = "dimensions", nightly: bool = True) -> Estimator:
-    return Estimator(name, (Series(name, description, unit),), nightly=nightly)
+def _single(name: str, template: str, unit: str = "dimensions", nightly: bool = True) -> Estimator:
+    return Estimator(name, (Series(name, template, unit),), nightly=nightly)
 
 
 ESTIMATORS = {
@@ -46,9 +61,9 @@ ESTIMATORS = {
         Estimator("autoencoder", _counts("autoencoder", "units of a sparse autoencoder's code"), trains=True),
         Estimator("isomap", _counts("isomap", "axes of the distances measured along the data")),
         _single("correlation_dimension", "How fast the number of close pairs of days grows with their distance."),
-        _single("local_pca", "How many principal components explain 90% of the variance near a typical day."),
+        _single("local_pca", "How many principal components explain {variance} of the variance near a typical day."),
         _single("twonn", "The dimension implied by how much farther each day's second neighbour is than its first."),
-        _single("mle", "The most likely dimension, given each day's distances to its 20 nearest neighbours."),
+        _single("mle", "The most likely dimension, given each day's distances to its {neighbours} nearest neighbours."),
         Estimator(
             "pca_adjusted",
             (Series("pca_variance_adjusted", "The headline, extrapolated to the members that have no usable prices."),),

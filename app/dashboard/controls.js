@@ -79,7 +79,9 @@ export function offerOverlays(catalogue, change) {
   fill("overlays", catalogue.map((each, index) => el("label", boxes[index], el("span", each.name, el("small", each.description)))));
   $("overlays").onchange = () => change({ series: boxes.filter((box) => box.checked).map((box) => box.value).join() });
   const menu = $("compare");
-  document.addEventListener("click", (event) => (menu.open &&= menu.contains(event.target)));
+  document.onclick = (event) => {
+    menu.open &&= menu.contains(event.target);
+  };
   menu.onkeydown = (event) => {
     if (event.key !== "Escape") return;
     menu.open = false;

@@ -16,7 +16,7 @@ const IDLE_POLL = 30000;
 const KEY_REPEAT = 60;
 
 let view = readView();
-let catalogue, loaded, controls, timer;
+let loaded, controls, timer;
 let turn = 0; // an answer to an earlier turn's request is dropped
 const drawn = new Map();
 
@@ -62,13 +62,11 @@ async function refresh() {
 }
 
 async function load() {
-  const [universes, series] = await Promise.all([get("universes"), catalogue ?? get("series")]);
-  if (!catalogue) offerOverlays(series.filter((each) => each.nightly && !each.headline), change);
-  catalogue = series;
+  const universes = await get("universes");
   const universe = view.universe || (universes.find((each) => each.default) ?? universes[0])?.name;
   offerUniverses(universes, universe);
   if (!universe) return { universes };
-  const status = await get("status", { universe });
+  const [status, catalogue] = await Promise.all([get("status", { universe }), get("series", { universe })]);
   if (!status.latest_date) return { universes, status };
 
   const overlays = catalogue.filter((each) => !each.headline && view.series?.split(",").includes(each.name));
@@ -79,7 +77,8 @@ async function load() {
     get("dimension", { universe, series: [...new Set(columns)].join() }),
     status.forecast_origin && get("forecast", { universe }).catch(() => null), // the page can do without it
   ]);
-  return { universes, universe, status, lines, latest, rows, forecast };
+  const step = universes.find((each) => each.name === universe)?.step ?? "day";
+  return { universes, universe, step, status, catalogue, lines, latest, rows, forecast };
 }
 
 function offerUniverses(universes, chosen) {
@@ -90,7 +89,7 @@ function offerUniverses(universes, chosen) {
 }
 
 function show(answers) {
-  const { universes, universe, status, lines, latest, rows, forecast } = answers;
+  const { universes, universe, step, status, catalogue, lines, latest, rows, forecast } = answers;
   loaded = latest ? answers : null;
   $("content").hidden = !loaded;
   $("empty").hidden = Boolean(loaded);
@@ -101,13 +100,14 @@ function show(answers) {
     if (isNew("empty", status, universes)) showEmpty(status, universes.filter((each) => each.latest_date).map(link));
     return;
   }
+  if (isNew("catalogue", catalogue)) offerOverlays(catalogue.filter((each) => each.nightly && !each.headline), change);
   tickOverlays(lines.map((each) => each.name));
-  if (isNew("today", latest, status.dates, status.pending_from)) showToday(latest, status, rows);
+  if (isNew("today", latest, status.dates, status.pending_from)) showToday(latest, status, rows, step);
   if (isNew("history", rows, lines)) {
     const [pick, zoom, reset] = ["pick", "zoom", "reset"].map((name) => (...given) => controls[name](...given));
     drawHistory(rows, lines, { pick, zoom, reset });
   }
-  if (isNew("outlook", forecast)) showOutlook(forecast, rows);
+  if (isNew("outlook", forecast)) showOutlook(forecast, rows, step);
   showView();
 }
 
@@ -139,7 +139,7 @@ async function showDate(universe, date, isStillWanted) {
 $("universe").onchange = (event) => switchTo(event.target.value);
 $("download").onclick = () => {
   const [start, end] = controls.period.map(toDay);
-  const names = catalogue.filter((each) => each.nightly).map((each) => each.name);
+  const names = loaded.catalogue.filter((each) => each.nightly).map((each) => each.name);
   const series = [...names, "percentile", "regime"].join();
   download("dimension", { universe: loaded.universe, start, end, series, format: "csv" }).catch(showError);
 };

@@ -12,7 +12,7 @@ const MONTHS = {
   values: [[DAY, "{MMM}", " {YYYY}", ...Array(5), 1]],
 };
 
-export function showOutlook(forecast, rows) {
+export function showOutlook(forecast, rows, step) {
   $("outlook").hidden = !forecast;
   if (!forecast) return;
   const { origin, dimension, outlooks, track_record: records } = forecast;
@@ -33,7 +33,7 @@ export function showOutlook(forecast, rows) {
   draw("fan", options, [times, known, fan("value"), fan("high"), fan("low")]);
 
   const cells = outlooks.map(({ horizon, value, low, high }, index) => [
-    plural(horizon, "day"),
+    plural(horizon, step),
     el("b", fixed(value, 1)),
     `${fixed(low, 1)}–${fixed(high, 1)}`,
     fixed(records[index].rmse, 2),

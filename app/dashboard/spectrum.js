@@ -34,6 +34,6 @@ export function showSpectrum(value, workings) {
   draw("spectrum", options, [values.map((_, index) => index + 1), shares(true), shares(false)]);
   $("spectrum-note").textContent = values.length
     ? `Each direction's share of the variance, on a log scale; the largest has ${percent(values[0] / total)}. ` +
-      `It takes the first ${count} of ${values.length}, in colour, to explain ${percent(method.variance_threshold)}.`
+      `It takes the first ${count} of ${values.length}, in colour, to explain ${Number((100 * method.variance_threshold).toPrecision(6))}%.`
     : "This date has no spectrum.";
 }

@@ -10,24 +10,25 @@ const EARLIER_DAYS = 20;
 
 export const regimePill = (regime) => regime && el(`span.pill.${regime}`, capital(regime));
 
-export function showToday(value, status, rows) {
+export function showToday(value, status, rows, step) {
   const { dimension, context, estimates } = value;
   const changes = [1, 5, 20].filter((days) => context?.[`change_${days}d`] != null);
-  const change = (days) => el("span", `${plural(days, "day")} `, el("b", signed(context[`change_${days}d`], 0)));
+  const change = (days) => el("span", `${plural(days, step)} `, el("b", signed(context[`change_${days}d`], 0)));
+  const span = plural(value.window, step === "day" ? "trading day" : step);
   fill(
     "headline",
     el("div.figure", el("span.number", fixed(dimension, 0)), regimePill(context?.regime)),
     el(
       "div",
       el("h1", subject(value), " ", movement(dimension)),
-      el("p", `In the ${value.window} trading days to ${longDate(value.date)}`, freshness(status), standing(context, status)),
+      el("p", `In the ${span} to ${longDate(value.date)}`, freshness(status), standing(context, status, step)),
       changes.length > 0 && el("p.changes", el("span", "Change"), changes.map(change)),
     ),
   );
   fill(
     "tiles",
-    tile("Mean correlation", estimates, rows, "mean_correlation", (each) => fixed(each, 2)),
-    tile("Volatility", estimates, rows, "volatility", (each) => percent(each, 1)),
+    tile("Mean correlation", estimates, rows, step, "mean_correlation", (each) => fixed(each, 2)),
+    tile("Volatility", estimates, rows, step, "volatility", (each) => percent(each, 1)),
   );
 }
 
@@ -39,10 +40,12 @@ function subject({ source, universe }) {
 const movement = (dimension) =>
   dimension == null ? "has no headline for this date" : `moved in ${plural(dimension, "independent direction")}`;
 
-function standing(context, status) {
+const lookback = (step) => `the last ${step === "day" ? "five years" : plural(LOOKBACK, step)}`;
+
+function standing(context, status, step) {
   if (!context) return status.pending_from ? "Whether that is unusual will show once the earlier dates are in." : "";
   if (status.dates <= EARLIER_DAYS) return "";
-  const past = status.dates >= LOOKBACK ? "the last five years" : `the ${whole(status.dates)} days so far`;
+  const past = status.dates < LOOKBACK ? `the ${plural(status.dates, step)} so far` : lookback(step);
   const [side, share] = context.percentile < 50 ? ["lowest", context.percentile] : ["highest", 100 - context.percentile];
   if (share > 35) return `That is typical of ${past}.`;
   return `That is among the ${side} ${Math.ceil(share)}% of ${past}.`;
@@ -54,14 +57,14 @@ function freshness(status) {
   return status.source === "files" ? ", where the imported prices end. " : ". ";
 }
 
-function tile(title, estimates, rows, name, format) {
+function tile(title, estimates, rows, step, name, format) {
   const earlier = rows.at(-1 - EARLIER_DAYS)?.[name];
   return el(
     "div.card.tile",
     el("h2", title),
     el("p.reading", format(estimates[name])),
     sparkline(rows.slice(-SPARK_DAYS).map((row) => row[name]).filter((each) => each != null)),
-    earlier != null && el("p.note", `${EARLIER_DAYS} days before: ${format(earlier)}`),
+    earlier != null && el("p.note", `${plural(EARLIER_DAYS, step)} before: ${format(earlier)}`),
   );
 }
 

@@ -9,9 +9,11 @@ from pydantic import BaseModel, Field
 from app.api.parameters import OnlyUniverse, StrictRoute, UniverseName
 from app.api.replies import Reply
 from app.api.service import Shared
+from app.spacing import Step, spacing_of
 from app.storage.days import day_range
 from app.storage.publications import newest_value
-from app.storage.universes import Source, Universe, all_universes, get_universe
+from app.storage.returns import stored_days
+from app.storage.universes import Source, Universe, all_universes, find_universe, get_universe
 from models.method import Method
 from models.registry import ESTIMATORS, HEADLINE
 
@@ -35,6 +37,7 @@ class UniverseEntry(BaseModel):
     default: bool = Field(description="Whether it answers when `universe` is left out.")
     live: bool = Field(description="Whether a new value is expected after every trading day.")
     window: int
+    step: Step = Field(description="The time from one date to the next, in which windows and horizons count.")
     preset: str
     method: Method
     first_date: date | None = Field(description="The first date that has, or will get, a value.")
@@ -47,12 +50,19 @@ def chosen_universes(connection: sa.Connection, name: str | None) -> list[Univer
 
 @router.get("/series", response_model=list[SeriesEntry])
 async def series(service: Shared, universe: UniverseName = None) -> Reply:
-    """Every series, with its meaning. All universes have the same."""
-    if universe:
-        await service.read(lambda connection: get_universe(connection, universe))
+    """Every series, with its meaning under the universe's parameters. All universes have the same series."""
+
+    def method_of(connection: sa.Connection) -> Method:
+        found = get_universe(connection, universe) if universe else find_universe(connection, service.default_universe)
+        return found.method if found else Method()
+
+    method = await service.read(method_of)
     entries = [
         SeriesEntry(
-            **vars(each),
+            name=each.name,
+            description=each.describe(method),
+            unit=each.unit,
+            is_count=each.is_count,
             estimator=estimator.name,
             version=estimator.version,
             nightly=estimator.nightly,
@@ -82,6 +92,7 @@ def _entry(connection: sa.Connection, universe: Universe, default: str) -> Unive
         default=universe.name == default,
         live=universe.is_live,
         window=universe.method.window,
+        step=spacing_of(stored_days(connection, universe) if universe.source == "files" else []).step,
         preset=universe.method.preset,
         method=universe.method,
         first_date=span[0] if span else None,

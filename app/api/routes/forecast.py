@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
-from functools import lru_cache
 from math import sqrt
 from statistics import fmean
 from typing import Annotated
@@ -17,14 +16,13 @@ from app.api.problems import ProblemError
 from app.api.replies import Reply
 from app.api.service import Shared, address
 from app.api.snapshots import Snapshot
+from app.spacing import Spacing, spacing_of
 from app.storage.forecasts import Forecast, load_forecasts
 from app.storage.universes import Source
 from models.forecasting.headline import COVERAGE, MIN_HISTORY
 from models.registry import HEADLINE
 
 router = APIRouter(prefix="/v1", tags=["Forecast"], route_class=StrictRoute)
-
-_last_finished_session = lru_cache(maxsize=256)(calendar.last_finished_session)  # a backfill's forecasts share a time
 
 
 class Outlook(BaseModel):
@@ -66,7 +64,7 @@ async def forecast(
     universe: UniverseName = None,
     origin: Annotated[Day, date_query("The date of a past forecast; by default, the newest.")] = None,
 ) -> Reply:
-    """The headline 1, 5, 10 and 20 trading days ahead, with 80% intervals and the track record."""
+    """The headline 1, 5, 10 and 20 of the universe's dates ahead, with 80% intervals and the track record."""
     snapshot = await service.snapshot(universe)
     await find(service, snapshot, origin)
     answer = await service.read(
@@ -82,11 +80,13 @@ def _answer(snapshot: Snapshot, stored: Sequence[Forecast], origin: date | None)
         raise _absence(snapshot, sum(day <= (origin or date.max) for day in values), origin)
     chosen, dates = made[-1], list(values)
     position = dates.index(chosen.origin)
+    spacing = spacing_of(snapshot.history.dates) if snapshot.universe.source == "files" else Spacing()
+    live = {each.origin for each in made if _is_live(each, spacing)}
     outlooks = []
     for outlook in chosen.outlooks:
         horizon = int(outlook["horizon"])
         beyond = position + horizon - (len(dates) - 1)
-        target = calendar.session_after(dates[-1], beyond) if beyond > 0 else dates[position + horizon]
+        target = spacing.after(dates[-1], beyond) if beyond > 0 else dates[position + horizon]
         fan = {name: round(outlook[name], 3) for name in ("value", "low", "high")}
         outlooks.append(Outlook(horizon=horizon, date=target, actual=values.get(target), **fan))
     known = {day: values[day] for day in dates[: position + 1]}
@@ -97,15 +97,15 @@ def _answer(snapshot: Snapshot, stored: Sequence[Forecast], origin: date | None)
         origin=chosen.origin,
         dimension=values[chosen.origin],
         made_at=chosen.made_at,
-        live=_is_live(chosen),
+        live=chosen.origin in live,
         stale=snapshot.stale_reason is not None,
         interval=COVERAGE,
         outlooks=outlooks,
-        track_record=[_track_record(made, known, outlook.horizon) for outlook in outlooks],
+        track_record=[_track_record(made, live, known, outlook.horizon) for outlook in outlooks],
     )
 
 
-def _track_record(made: Sequence[Forecast], values: dict[date, int], horizon: int) -> TrackRecord:
+def _track_record(made: Sequence[Forecast], live: set[date], values: dict[date, int], horizon: int) -> TrackRecord:
     outcomes = dict(zip(values, list(values.values())[horizon:], strict=False))  # by origin
     checked = [
         (each, outlook, outcomes[each.origin])
@@ -117,7 +117,7 @@ def _track_record(made: Sequence[Forecast], values: dict[date, int], horizon: in
     return TrackRecord(
         horizon=horizon,
         forecasts=len(checked),
-        live=sum(_is_live(each) for each, _, _ in checked),
+        live=sum(each.origin in live for each, _, _ in checked),
         rmse=_rmse([outlook["value"] - actual for _, outlook, actual in checked]),
         no_change_rmse=_rmse([values[each.origin] - actual for each, _, actual in checked]),
         coverage=round(fmean(inside), 3) if inside else None,
@@ -128,8 +128,8 @@ def _rmse(errors: Sequence[float]) -> float | None:
     return round(sqrt(fmean(error * error for error in errors)), 3) if errors else None
 
 
-def _is_live(forecast: Forecast) -> bool:
-    return _last_finished_session(forecast.made_at) <= forecast.origin
+def _is_live(forecast: Forecast, spacing: Spacing) -> bool:
+    return forecast.made_at < datetime.combine(spacing.after(forecast.origin), calendar.FINISHED_AT, calendar.NEW_YORK)
 
 
 def _absence(snapshot: Snapshot, count: int, origin: date | None) -> ProblemError:

@@ -219,3 +219,19 @@ def test_a_phone_in_the_dark(visit, market):
 
 def test_the_api_reference_works_offline(visit, market):
     expect(visit(*market, "docs").get_by_text("/explain").first).to_be_visible()
+
+
+def test_each_universe_is_described_with_its_own_parameters_and_spacing(visit, empty):
+    weekly = made_up_prices(days=170).set_axis(pd.date_range(end="2025-06-06", periods=170, freq="W-FRI", name="date"))
+    import_prices(made_up_prices(), "sp500")
+    import_prices(weekly, "weekly", "--window", 25, "--variance-threshold", 0.995)
+    page = visit(*empty)
+    expect(page.locator("#headline")).to_contain_text("In the 60 trading days to")
+    expect(page.locator("#overlays")).to_contain_text("explain 90% of")
+    page.get_by_label("Universe").select_option("weekly")
+    expect(page.locator("#headline")).to_contain_text("In the 25 weeks to")
+    expect(page.locator("#tiles")).to_contain_text("20 weeks before")
+    expect(page.locator("#track-record tbody tr").last).to_contain_text("20 weeks")
+    expect(page.locator("#spectrum-note")).to_contain_text("to explain 99.5%.")
+    expect(page.locator("#overlays")).to_contain_text("explain 99.5% of")
+    expect(page.locator("#overlays")).not_to_contain_text("explain 90% of")
