@@ -1,0 +1,136 @@
+"""Databases that a5fceaa wrote open whole, through every migration since. make.py says what is in them."""
+
+import stat
+from contextlib import closing
+from datetime import date
+
+import pandas as pd
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from app import calendar
+from app.storage.database import connect, open_database
+from app.storage.schema import metadata
+from migrations import HEAD
+from tests.feed import evening, serve_prices
+from tests.markets import as_table, exported, import_prices, made_up_prices, marketdim
+from tests.receiver import Receiver
+from tests.serving import answer, client_for
+
+UNIVERSES = "sp500", "market", "desk", "returns", "portfolio", "grown", "watchlist"
+
+
+def assert_holds(new, old, where):
+    """Later releases may add fields, and nothing else."""
+    if isinstance(old, dict):
+        assert old.keys() <= new.keys(), where
+        for key in old:
+            assert_holds(new[key], old[key], f"{where} {key}")
+    elif isinstance(old, list):
+        assert len(new) == len(old), where
+        for index, each in enumerate(old):
+            assert_holds(new[index], each, f"{where} {index}")
+    elif isinstance(old, float):  # what is worked out on request rounds differently on other machines
+        assert new == pytest.approx(old, rel=1e-5, abs=1e-9), where
+    else:
+        assert new == old, where
+
+
+def rows_of(connection, tables):
+    order = {table: list(table.primary_key) or list(table.columns) for table in tables}
+    return {
+        each.name: [row._asdict() for row in connection.execute(each.select().order_by(*order[each]))]
+        for each in tables
+    }
+
+
+def recorded_export(released, name):
+    return as_table(released["exports"][f"export --universe {name}"])
+
+
+def test_every_row_of_every_table_is_kept(released, settings):
+    old = sa.MetaData()
+    with closing(connect(settings, create=False)) as database, database.read() as connection:
+        old.reflect(connection, only=lambda name, _: name != "alembic_version")
+        before = rows_of(connection, old.sorted_tables)
+    assert [name for name, rows in before.items() if not rows] == ["failures"]
+    with closing(open_database(settings)) as database, database.read() as connection:
+        assert MigrationContext.configure(connection).get_current_revision() == HEAD
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        assert_holds(rows_of(connection, old.sorted_tables), before, "table")
+
+
+def test_every_export_is_the_same(released):
+    for command, text in released["exports"].items():
+        old, new = as_table(text), as_table(marketdim(*command.split()).stdout)
+        pd.testing.assert_frame_equal(new[old.columns], old, check_exact=True, obj=command)
+
+
+def test_every_answer_of_the_api_is_the_same(released, settings, database):
+    client = client_for(settings, database)
+    for address, old in released["api"].items():
+        assert_holds(answer(client, address), old, address)
+
+
+@pytest.mark.usefixtures("no_autoencoder")
+def test_the_stored_returns_give_the_published_values(released):
+    for name in UNIVERSES:
+        marketdim("verify", recorded_export(released, name).index[-1], "--universe", name)
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_the_autoencoders_values_are_verified_too(released):
+    day = recorded_export(released, "desk").index[-1]
+    assert "autoencoder_variance" in marketdim("verify", day, "--universe", "desk").stdout
+
+
+@pytest.mark.usefixtures("no_autoencoder")
+def test_the_alerts_that_were_waiting_are_delivered_once(released, monkeypatch):
+    with Receiver() as webhook:
+        monkeypatch.setenv("MARKETDIM_WEBHOOK_URL", webhook.url)
+        for _ in range(2):
+            marketdim("update", "--universe", "returns")
+    assert sorted(each["id"] for each in webhook.posts) == sorted(released["undelivered"])
+
+
+@pytest.mark.usefixtures("no_autoencoder")
+@pytest.mark.parametrize("name", ["desk", "watchlist"])
+def test_a_live_universe_takes_a_new_day_and_keeps_its_past(released, yahoo, monkeypatch, name):
+    serve_prices(yahoo, pd.read_csv("watchlist-prices.csv", index_col="date", parse_dates=True))
+    monkeypatch.setattr(calendar, "now", lambda: evening(date.fromisoformat(released["next_date"])))
+    marketdim("update", "--universe", name)
+    expected = recorded_export(released, name).pca_variance.to_dict()
+    assert exported(name).pca_variance.to_dict() == expected | {released["next_date"]: released["next_values"][name]}
+    marketdim("verify", released["next_date"], "--universe", name)
+
+
+@pytest.mark.usefixtures("no_autoencoder")
+@pytest.mark.parametrize("name", ["portfolio", "grown"])
+def test_whatever_an_update_revises_the_earlier_answers_stay_on_record(released, settings, database, monkeypatch, name):
+    """Their halving and their outlier are what a change of the screen would judge anew."""
+    monkeypatch.setattr(calendar, "now", lambda: evening(date.fromisoformat(released["next_date"])))
+    marketdim("update", "--universe", name)
+    client = client_for(settings, database)
+    then = answer(client, "/v1/dimension", universe=name, series="pca_variance", as_of=released["now"])
+    assert {row["date"]: row["pca_variance"] for row in then} == recorded_export(released, name).pca_variance.to_dict()
+    marketdim("verify", {"portfolio": "2024-08-07", "grown": "2024-07-02"}[name], "--universe", name)
+
+
+@pytest.mark.usefixtures("no_autoencoder")
+def test_a_new_universe_joins_the_old_ones(released):
+    import_prices(made_up_prices(days=65))
+    assert len(exported()) == 5
+    assert [line.split(",")[0] for line in marketdim("universe", "list").stdout.splitlines()[1:]] == [
+        *UNIVERSES,
+        "mine",
+    ]
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_it_is_closed_to_others_and_its_followed_files_are_guarded(released, settings):
+    (settings.home / "marketdim.db").chmod(0o644)
+    assert "'desk' follows" in marketdim("export", "-o", "desk.csv", exits=1).stderr
+    marketdim("export", "-o", "out.csv")
+    assert {stat.S_IMODE(path.stat().st_mode) for path in settings.home.iterdir()} == {0o600}
