@@ -15,6 +15,8 @@ MAX_ANCHORS = 10_000  # points whose neighbours are sought by brute force
 TREE_COLUMNS, TREE_POINTS = 10, 300  # a k-d tree pays with few columns and many points
 _BLOCK_CELLS, _GROUP = 2**19, 12
 _RESOLUTION = 1e-12  # of a column's largest value: rows that differ by less are duplicates
+_SINGLE_RESOLUTION = 2e-6  # the same for rows that passed through single precision, and were centred since
+_MOST_ROUNDINGS = 4  # of one row; more rows that close together are a tight cluster
 _CANCELLATION = 1e-6  # a squared distance below this share of a squared norm has lost too many digits
 
 
@@ -117,9 +119,24 @@ class Cloud:
 
 def cloud_of(table: Floats) -> Cloud:
     """The distinct rows of `table` (points, columns), in an order that does not depend on the table's."""
-    steps = _RESOLUTION * np.maximum(table.max(axis=0), -table.min(axis=0))
-    cells = table / np.where(steps > 0, steps, 1)
-    return Cloud(table[one_per_cell(np.rint(cells, out=cells).astype(np.int64))])
+    sizes = np.maximum(table.max(axis=0), -table.min(axis=0))
+    sizes = np.where(sizes > 0, sizes, 1)
+    cells = table / (_RESOLUTION * sizes)
+    points = table[one_per_cell(np.rint(cells, out=cells).astype(np.int64))]
+    repeats = _rounded_repeats(points, _SINGLE_RESOLUTION * sizes)
+    return Cloud(np.delete(points, repeats, axis=0) if len(repeats) else points)
+
+
+def _rounded_repeats(points: Floats, steps: Floats) -> Ints:
+    """The rows within `steps` (columns,) of another. None where points are that dense all over, as on a long curve."""
+    direction = np.random.default_rng(0).normal(size=len(steps))
+    places = points @ (direction / steps)
+    order = places.argsort()
+    pairs = np.flatnonzero(np.diff(places[order]) <= 10 * np.abs(direction).sum())  # repeats lie side by side
+    gaps = (np.abs(points[order[pairs + 1]] - points[order[pairs]]) / steps).max(axis=1)
+    close = pairs[gaps <= 1]
+    is_cluster = (close[_MOST_ROUNDINGS - 1 :] - close[: 1 - _MOST_ROUNDINGS] == _MOST_ROUNDINGS - 1).any()
+    return close[:0] if is_cluster or np.count_nonzero(gaps <= 10) >= 1.5 * len(close) else order[close + 1]
 
 
 def reduced_cloud(scores: Floats) -> Cloud | None:

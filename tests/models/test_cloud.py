@@ -39,6 +39,14 @@ def test_binary_rows_are_told_apart():
     assert len(cloud_of(np.vstack([corners, corners]))) == 2**14
 
 
+def test_dense_points_are_no_repeats():
+    random = np.random.default_rng(0)
+    angles = random.random(100_000) * 2 * np.pi
+    clusters = random.normal(size=(400, 3)) + np.repeat([[0], [1e7]], 200, axis=0)
+    for points in (np.c_[np.cos(angles), np.sin(angles)], clusters, clusters[200:]):
+        assert len(cloud_of(points)) == len(points)
+
+
 def test_a_tall_table_takes_bounded_memory_and_a_sample_of_anchors(monkeypatch):
     monkeypatch.setattr(clouds, "MAX_ANCHORS", 1000)
     stack = stack_of(planted(3, 0, days=100_000, stocks=12), Method())

@@ -57,6 +57,15 @@ def test_duplicates_change_nothing_even_if_rounded_differently(name, shape):
 
 
 @pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("shape", TABLES)
+@pytest.mark.parametrize("copies", [3, 700])
+def test_rows_repeated_in_single_precision_count_once(name, shape, copies):
+    points = TABLES[shape]
+    repeated = np.vstack([points, np.nextafter(points[:copies].astype(np.float32), 9)])
+    assert value(name, repeated) == pytest.approx(value(name, points), rel=1e-3)
+
+
+@pytest.mark.parametrize("name", METHODS)
 def test_scale_and_row_order_change_nothing(name):
     points = TABLES["window"]
     for scale in (1e-40, 1e40):
@@ -82,7 +91,7 @@ def test_equal_distances_are_undefined(name, points):
 @pytest.mark.parametrize("name", ["twonn", "mle"])
 def test_near_duplicates_are_undefined(name):
     points = TABLES["window"]
-    result = estimate(name, np.vstack([points, points[:20].astype(np.float32)]))
+    result = estimate(name, np.vstack([points, points[:20] * (1 + 5e-6)]))
     assert result.values == {name: None}
     assert "nearly repeat another" in result.reason
 
