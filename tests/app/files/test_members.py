@@ -108,7 +108,9 @@ def test_a_bare_list_in_a_workbook(tmp_path):
         ("ticker,start_date,end_date\nA,2020-01-02,2019-01-02\n", "line 2.*before it starts"),
         ("ticker,in,out\nA,2020-01-02,2021-01-04\nB,2020-01-02,\n", "start_date and end_date"),
         ("ticker,start_date,gone\nA,2020-01-02,2021-01-04\n", "'gone'"),
-        ('date,tickers\n2020-01-02,"A,B,C"\n', "line 2.*one ticker"),
+        ('fund,tickers\nmine,"A,B,C"\n', "line 2.*one ticker"),
+        ("date,ticker,action\n2020-01-02,A,Buy\n2020-01-03,A,Sell\n", "lists trades or changes"),
+        ('date,tickers\n2020-01-02,"A,B,C"\n,"A,B,D"\n', "line 3: the date is missing"),
         ("what,why\nA,cheap stock\nB,grows\n", "none is called 'ticker'"),
     ],
 )
