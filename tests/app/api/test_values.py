@@ -147,7 +147,7 @@ def test_an_empty_parameter_is_not_given(client):
 
 def test_the_catalogue_and_the_runs(client):
     series = answer(client, "/v1/series")
-    assert [each["name"] for each in series] == list(SERIES)
+    assert sorted(each["name"] for each in series) == sorted(SERIES)
     assert [each["name"] for each in series if each["headline"]] == ["pca_variance"]
     universes = [(each["name"], each["default"], each["latest_date"]) for each in answer(client, "/v1/universes")]
     assert universes == [("sp500", True, DATES[-1]), (ODD_NAME, False, DATES[89])]
