@@ -25,7 +25,7 @@ SERVICES = yaml.safe_load(FILE.read_text())["services"]
 def compose_program():
     if found := shutil.which("docker-compose", path=f"{BIN}{os.pathsep}{os.environ['PATH']}"):
         return [found]
-    if shutil.which("docker"):
+    if shutil.which("docker") and subprocess.run(["docker", "compose", "version"], capture_output=True).returncode == 0:
         return ["docker", "compose"]
     return (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Docker Compose 2.20 or later")
 
