@@ -3,12 +3,12 @@
 import hmac
 import re
 from functools import lru_cache
-from ipaddress import ip_address
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.problems import ProblemError
+from workers.addresses import is_loopback
 
 OPEN_PATHS = ("/", "/healthz", "/readyz")
 
@@ -16,13 +16,6 @@ _HOST = re.compile(r"(?:\[(.+)\]|([^:]+))(?::\d*)?")
 _POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _SWAGGER_POLICY = _POLICY + b"; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-cache")]
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host.lower() == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 class Guard:

@@ -11,9 +11,9 @@ import uvicorn
 from fastapi import FastAPI
 from threadpoolctl import threadpool_limits
 
-from app.api.guard import is_loopback
 from app.settings import Settings
 from models.errors import MarketdimError
+from workers.addresses import is_loopback
 
 log = logging.getLogger(__name__)
 

@@ -1,6 +1,5 @@
 """How to reach the Dask scheduler. Dask runs whatever reaches its ports, so beyond loopback that takes mutual TLS."""
 
-import ipaddress
 import logging
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -8,6 +7,7 @@ from urllib.parse import urlsplit
 from distributed import Security
 
 from models.errors import MarketdimError
+from workers.addresses import is_loopback
 from workers.options import Tls
 
 DEFAULT_PORT = 8786
@@ -44,9 +44,9 @@ def link_to(address: str, tls: Tls | None, own_host: str | None = None) -> Link:
         raise MarketdimError(f"{address!r} is no Dask scheduler's address: write tls://HOST:PORT.")
     if tls and parts.scheme == "tcp":
         raise MarketdimError(f"TLS files are set, so the address must begin with tls://, not {address!r}.")
-    if not tls and (parts.scheme == "tls" or not _is_loopback(host)):
+    if not tls and (parts.scheme == "tls" or not is_loopback(host)):
         raise _tls_needed(address)
-    if not tls and own_host and not _is_loopback(own_host):
+    if not tls and own_host and not is_loopback(own_host):
         raise _tls_needed(own_host)
     return Link(protocol, host, port, _mutual_tls(tls) if tls else Security(require_encryption=False))
 
@@ -55,13 +55,6 @@ def quiet_dask() -> None:
     """It prints a traceback for each lost connection, which its callers here report in a line."""
     for name in ("distributed", "distributed.client"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _tls_needed(place: str) -> MarketdimError:
