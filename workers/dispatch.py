@@ -54,8 +54,9 @@ class Lane:
         """Queue what follows a failure: the same again, then each window alone, then each estimator alone."""
         died = isinstance(error, WorkerDiedError)
         queue = self.suspects if died else self.retries
-        if len(task.windows) > 1 and died and not task.deaths:
+        if died and not task.deaths:
             log.warning("%s Its windows are computed again.", error)
+        if len(task.windows) > 1 and died and not task.deaths:
             self.retries.append(replace(task, deaths=1))
         elif len(task.windows) > 1:
             self.retries.extend(Task(range(index, index + 1), task.estimators) for index in reversed(task.windows))

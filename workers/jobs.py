@@ -38,7 +38,7 @@ class ComputeError(Exception):
 
 
 class WorkerDiedError(Exception):
-    """The worker ended while it held the job, which may or may not be the cause."""
+    """The worker ended or stalled while it held the job, which may or may not be the cause."""
 
 
 class UnavailableError(MarketdimError):

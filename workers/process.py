@@ -1,9 +1,11 @@
 """One spawned worker process.
 
-`ProcessPoolExecutor` does not fit: a death there fails every job in the pool without saying whose it was, and a worker
-killed while it sends its answer leaves the parent waiting for ever. A pipe of its own for each worker avoids both.
+`ProcessPoolExecutor`, loky and pebble do not fit: a worker killed while it sends its answer, or stopped while it is
+sent a job, leaves their pools waiting for ever, and their workers outlive a killed parent. A pipe of its own for each
+worker avoids all that.
 """
 
+import logging
 import os
 import pickle
 import subprocess
@@ -14,7 +16,10 @@ from contextlib import suppress
 from typing import Any
 
 from models.results import WindowResult
+from workers.deadline import Watch, allowance, looking, resume_unborn
 from workers.jobs import ComputeError, Job, UnavailableError, WorkerDiedError, compute, rehearse
+
+log = logging.getLogger(__name__)
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -23,7 +28,7 @@ STARTS = 3  # failures in a row to start, after which it is no accident
 
 
 class Worker:
-    """Starts on first use and again after a death. One thread uses it at a time; any may close it."""
+    """Starts on first use and again after a death or a stall. One thread uses it at a time; any may close it."""
 
     def __init__(self, device: str = "cpu") -> None:
         self.device = device
@@ -48,9 +53,8 @@ class Worker:
 
     def compute(self, job: Job) -> list[WindowResult]:
         self.get_ready(job.estimators)
-        self._send(compute, job, self.device)
         try:
-            return self._answer()
+            return self._exchange(lambda: self._send(compute, job, self.device), allowance(job))
         except ComputeError:
             self._rehearsed = None  # some errors, CUDA's among them, spoil the process for every later window
             raise
@@ -78,23 +82,40 @@ class Worker:
             if self._process and self._process.poll() is not None:
                 self.discard()  # it died while idle, which is no fault of the next job
             try:
-                send()
-                return self._answer()
+                return self._exchange(send)
             except (ComputeError, WorkerDiedError, OSError) as error:
                 self.discard()
                 cause = error
+                if isinstance(error, WorkerDiedError) and not self._closed:
+                    log.warning("%s It had not finished starting.", error)
         raise UnavailableError(f"A worker process cannot start on {self.device}: {cause}")
 
-    def _send(self, *call: Any) -> None:
+    def _exchange(self, send: Callable[[], None], allowed: float = 0) -> Any:
+        """The deadline covers the sending too, since a job does not fit in a pipe that nobody reads."""
+        watch = Watch(self._started().pid, allowed)
+        try:
+            with looking(watch.look):
+                send()
+                return self._answer()
+        except WorkerDiedError:
+            if watch.verdict:
+                raise WorkerDiedError(f"The worker process {watch.verdict}, and was ended.") from None
+            raise
+
+    def _started(self) -> subprocess.Popen[bytes]:
         with self._lock:
             if self._closed:
                 raise UnavailableError("The workers have been stopped.")
             self._process = self._process or _spawn()
-        assert self._process.stdin
+            return self._process
+
+    def _send(self, *call: Any) -> None:
+        pipe = self._started().stdin
+        assert pipe
         self._unanswered += 1
         with suppress(OSError):  # a dead worker shows when its answer is read
-            pickle.dump(pickle.dumps(call, pickle.HIGHEST_PROTOCOL), self._process.stdin)
-            self._process.stdin.flush()
+            pickle.dump(pickle.dumps(call, pickle.HIGHEST_PROTOCOL), pipe)
+            pipe.flush()
 
     def _answer(self) -> Any:
         """Wait for every call that was sent, and give the last one's value."""
@@ -112,11 +133,15 @@ class Worker:
 
 
 def _spawn() -> subprocess.Popen[bytes]:
-    """`-P` keeps the user's files in the current folder from being imported; a session of its own keeps Ctrl-C away."""
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "workers.child"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        start_new_session=True,
-    )
+    """`-P` keeps the user's files in the current folder from being imported.
+
+    A process group of its own keeps Ctrl-C away, and has the kernel end a stopped worker when its parent dies.
+    """
+    with looking(resume_unborn):
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "workers.child"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            process_group=0,
+        )

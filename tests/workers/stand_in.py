@@ -4,9 +4,11 @@
 They need no torch, though the last two claim to train, so the tests that use them are quick.
 """
 
+import math
 import os
 import signal
 import sys
+import threading
 import time
 from pathlib import Path
 from types import SimpleNamespace
@@ -18,10 +20,11 @@ from models.method import Method
 from models.registry import ESTIMATORS, Estimator
 from models.results import Estimate
 from models.windows import Windows
+from workers import deadline
 from workers.jobs import Job
 
 STOCKS = 20
-RAISES, KILLS, KILLS_ONCE, STALLS, SPOILS = range(1, 6)
+RAISES, KILLS, KILLS_ONCE, STALLS, SPOILS, HANGS, SPINS, PLODS = range(1, 9)
 spoiled = False
 
 
@@ -66,6 +69,11 @@ def faulty(stack, method):
         (folder() / "stalled").touch()
         while not (folder() / "released").exists():
             time.sleep(0.02)
+    if HANGS in marks:
+        threading.Event().wait()
+    until = time.process_time() + (math.inf if SPINS in marks else 1.5 * (PLODS in marks))
+    while time.process_time() < until:
+        pass
     return probe(stack, method)
 
 
@@ -74,6 +82,8 @@ def install(set_item=dict.__setitem__):
         set_item(sys.modules, f"models.estimators.{name}", SimpleNamespace(estimate=estimate))
         set_item(ESTIMATORS, name, Estimator(name, (), trains=trains))
     set_item(ESTIMATORS, "autoencoder", Estimator("autoencoder", (), nightly=False, trains=True))
+    if seconds := os.environ.get("STAND_IN_STALL_SECONDS"):
+        set_item(vars(deadline), "STALL_SECONDS", float(seconds))
     if gpus := int(os.environ.get("STAND_IN_GPUS", 0)):
         cuda = SimpleNamespace(is_available=lambda: True, device_count=lambda: gpus)
         set_item(sys.modules, "torch", SimpleNamespace(cuda=cuda, Tensor=type("Tensor", (), {})))

@@ -55,18 +55,17 @@ def test_no_worker_outlives_a_killed_parent(stalled):
     assert wait_for(lambda: all(map(is_gone, workers)), seconds=30)
 
 
-def test_workers_do_not_hold_their_parents_lock(stalled, tmp_path):
+def test_stopped_workers_hold_no_lock_of_their_parents_and_end_with_it(stalled, tmp_path):
     _, parent, workers = stalled
     for worker in workers:
         worker.suspend()
-    try:
-        parent.kill()
-        parent.wait()
-        with FileLock(tmp_path / "lock", timeout=0) as lock:
-            assert lock.is_locked
-    finally:
-        for worker in workers:
-            worker.kill()
+    wait_for(lambda: all(worker.status() == psutil.STATUS_STOPPED for worker in workers))
+    assert not [file for worker in workers for file in worker.open_files() if file.path.endswith("/lock")]
+    parent.kill()
+    parent.wait()
+    with FileLock(tmp_path / "lock", timeout=0) as lock:
+        assert lock.is_locked
+    assert wait_for(lambda: all(map(is_gone, workers)), seconds=30)
 
 
 def test_ctrl_c_ends_everything_without_a_traceback(stalled):

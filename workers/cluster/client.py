@@ -13,6 +13,7 @@ import dask
 from distributed import Client, KilledWorker
 
 from models.results import WindowResult
+from workers import deadline
 from workers.cluster.labels import KINDS, RELEASE, Kind, label
 from workers.cluster.link import CONNECT_SECONDS, Link, link_to, quiet_dask
 from workers.cluster.node import run_job
@@ -36,7 +37,7 @@ def registered_workers(client: Client) -> list[dict[str, Any]]:
     if client.status != "running" or not client.scheduler:
         raise ConnectionError("the connection was lost")
     identity = client.sync(client.scheduler.identity, n_workers=-1, callback_timeout=ANSWER_SECONDS)
-    return list(identity["workers"].values())
+    return [worker | {"address": address} for address, worker in identity["workers"].items()]
 
 
 class ClusterWorkers:
@@ -47,6 +48,7 @@ class ClusterWorkers:
         self._client: Client | None = None
         self._processes: Counter[Kind] = Counter()
         self._refused: set[str] = set()
+        self._silent_looks: dict[tuple[str, float], int] = {}  # by a worker's address and last heartbeat
         self._sent: dict[Future[list[WindowResult]], Kind] = {}
         self._obstacle: str | None = None
         self._next_look = 0.0
@@ -87,7 +89,7 @@ class ClusterWorkers:
         self._processes = Counter(
             {kind: sum(int(each["resources"].get(label(kind), 0)) for each in workers) for kind in KINDS}
         )
-        if any(not self._processes[kind] for kind in list(self._sent.values())):
+        if self._dismiss_silent(workers) or any(not self._processes[kind] for kind in list(self._sent.values())):
             self.close()  # Dask would hold those jobs for ever
             return self._look()
         refused = {each["name"]: each for each in workers if not {*each["resources"]} & {*map(label, KINDS)}}
@@ -99,6 +101,18 @@ class ClusterWorkers:
             return None
         others = f"; {len(refused)} of another version refused" if refused else ""
         return f"no {RELEASE} worker has joined {self._link.address}{others}"
+
+    def _dismiss_silent(self, workers: Sequence[dict[str, Any]]) -> bool:
+        """Dask itself would wait five minutes for a stopped worker. One that wakes joins again."""
+        assert self._client and self._client.scheduler
+        names = {(each["address"], each["last_seen"]): each["name"] for each in workers}
+        self._silent_looks = {beat: self._silent_looks.get(beat, -1) + 1 for beat in names}
+        silent = [beat for beat, looks in self._silent_looks.items() if looks * LOOK_SECONDS > deadline.STALL_SECONDS]
+        for beat in silent:
+            log.warning("Worker %s has fallen silent. Its windows are computed again.", names[beat])
+            remove = self._client.scheduler.unregister
+            self._client.sync(remove, address=beat[0], stimulus_id="silent", callback_timeout=ANSWER_SECONDS)
+        return bool(silent)
 
     def _available(self, wanted: Kind) -> Kind:
         return wanted if self._processes[wanted] else max(KINDS, key=self._processes.__getitem__)

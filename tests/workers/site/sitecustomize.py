@@ -14,9 +14,9 @@ def keep_to_loopback(event, arguments):
 
 
 sys.addaudithook(keep_to_loopback)
+sys.path.insert(0, str(Path(__file__).parents[3]))  # the code under test, even where another copy is installed
 
 if "STAND_IN_FOLDER" in os.environ:
-    sys.path.append(str(Path(__file__).parents[3]))
     from tests.workers import stand_in
 
     stand_in.install()
