@@ -9,9 +9,10 @@ from threadpoolctl import threadpool_limits
 from models.results import WindowResult
 from workers.chunks import window_bytes
 from workers.devices import may_have_gpus
+from workers.gpus import start_gpus
 from workers.jobs import ComputeError, Job, Route, UnavailableError, compute, plain, rehearse, training
 from workers.options import ComputeOptions
-from workers.pool import Pool, cpu_pool, gpu_pool
+from workers.pool import Pool, cpu_pool
 
 SMALL_JOB_BYTES = 128 << 20  # about 250 windows of 60 × 500, which take as long as starting workers would
 
@@ -23,6 +24,7 @@ class LocalWorkers:
         self._device = options.device
         self._cpu = cpu_pool(options.workers)
         self._pools = [self._cpu]
+        self._notes: list[str] = []
         if self._device == "cuda":
             _ = self._gpu  # so that a missing GPU is an error now, and not after a long download
 
@@ -42,13 +44,17 @@ class LocalWorkers:
     def obstacle(self) -> None:
         """Local workers are never waited for."""
 
+    def training_notes(self) -> list[str]:
+        return self._notes
+
     def close(self) -> None:
         for pool in self._pools:
             pool.close()
 
     @cached_property
     def _gpu(self) -> Pool | None:
-        if pool := gpu_pool(self._device):
+        pool, self._notes = start_gpus(self._device)
+        if pool:
             self._pools.append(pool)
         return pool
 

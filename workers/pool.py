@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import LifoQueue
 
 from models.results import WindowResult
-from workers.devices import count_gpus, gpu_names, may_have_gpus
 from workers.jobs import Job
 from workers.process import Worker
 
@@ -63,16 +62,3 @@ class Pool:
 def cpu_pool(workers: int | None) -> Pool:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return Pool([Worker() for _ in range(workers or min(cores, MOST_WORKERS))])
-
-
-def gpu_pool(device: str) -> Pool | None:
-    """One process for each GPU, if `device` admits GPUs and there are any."""
-    if not may_have_gpus(device):
-        return None
-    first, names = Worker("cuda:0"), []  # having imported torch to count the GPUs, it goes on to own one
-    try:
-        names = gpu_names(device, first.ask(count_gpus))
-    finally:
-        if not names:
-            first.discard()
-    return Pool([first, *map(Worker, names[1:])]) if names else None

@@ -1,5 +1,6 @@
 """Running jobs, wherever the options say."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from time import sleep
 from typing import Protocol, Self
@@ -7,9 +8,11 @@ from typing import Protocol, Self
 from models.registry import nightly_estimators
 from models.results import WindowResult
 from workers.dispatch import TICK, dispatch
-from workers.jobs import Job, Route
+from workers.jobs import Job, Route, training
 from workers.local import LocalWorkers
 from workers.options import ComputeOptions
+
+log = logging.getLogger(__name__)
 
 
 class Workers(Protocol):
@@ -22,18 +25,27 @@ class Workers(Protocol):
     def obstacle(self) -> str | None:
         """Why no work can be done at present."""
 
+    def training_notes(self) -> list[str]:
+        """Why a GPU that was found is not in use."""
+
     def close(self) -> None: ...
 
 
 class Runner:
     """Starts workers when a job first needs them, keeps them for later jobs, and ends them on exit.
 
-    `on_wait` is told why no work can be done at present, and then None when it goes on.
+    `on_wait` is told why no work can be done at present, and then None when it goes on. `on_note` is told what
+    the user should know about a job that succeeds all the same.
     """
 
-    def __init__(self, options: ComputeOptions, on_wait: Callable[[str | None], None] = lambda reason: None) -> None:
+    def __init__(
+        self,
+        options: ComputeOptions,
+        on_wait: Callable[[str | None], None] = lambda reason: None,
+        on_note: Callable[[str], None] = log.warning,
+    ) -> None:
         self._workers = _workers_for(options)
-        self._on_wait = on_wait
+        self._on_wait, self._on_note = on_wait, on_note
         self._waiting_for: str | None = None
 
     def __enter__(self) -> Self:
@@ -52,7 +64,16 @@ class Runner:
             return
         while self._report_waiting():
             sleep(TICK)
-        yield from dispatch(job, self._workers.routes(job), self._report_waiting)
+        noted: set[str] = set()
+
+        def tick() -> None:
+            self._report_waiting()
+            for note in self._workers.training_notes() if training(job.estimators) else ():
+                if note not in noted:
+                    noted.add(note)
+                    self._on_note(note)
+
+        yield from dispatch(job, self._workers.routes(job), tick)
 
     def _report_waiting(self) -> str | None:
         if (reason := self._workers.obstacle()) != self._waiting_for:

@@ -20,7 +20,7 @@ from models.method import Method
 from models.registry import ESTIMATORS, Estimator
 from models.results import Estimate
 from models.windows import Windows
-from workers import deadline
+from workers import deadline, devices
 from workers.jobs import Job
 
 STOCKS = 20
@@ -45,6 +45,8 @@ def folder():
 
 
 def probe(stack, method):
+    if stack.device in os.environ.get("STAND_IN_OLD_GPUS", "").split():
+        raise RuntimeError("CUDA error: no kernel image is available\nFor debugging pass CUDA_LAUNCH_BLOCKING=1")
     facts = {
         "pid": os.getpid(),
         "device": stack.device,
@@ -85,5 +87,6 @@ def install(set_item=dict.__setitem__):
     if seconds := os.environ.get("STAND_IN_STALL_SECONDS"):
         set_item(vars(deadline), "STALL_SECONDS", float(seconds))
     if gpus := int(os.environ.get("STAND_IN_GPUS", 0)):
+        set_item(vars(devices), "ctypes", SimpleNamespace(CDLL=lambda driver: None))
         cuda = SimpleNamespace(is_available=lambda: True, device_count=lambda: gpus)
         set_item(sys.modules, "torch", SimpleNamespace(cuda=cuda, Tensor=type("Tensor", (), {})))

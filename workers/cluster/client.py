@@ -14,7 +14,7 @@ from distributed import Client, KilledWorker
 
 from models.results import WindowResult
 from workers import deadline
-from workers.cluster.labels import KINDS, RELEASE, Kind, label
+from workers.cluster.labels import KINDS, NOTES, RELEASE, Kind, label
 from workers.cluster.link import CONNECT_SECONDS, Link, link_to, quiet_dask
 from workers.cluster.node import run_job
 from workers.jobs import ComputeError, Job, Route, UnavailableError, WithdrawnError, WorkerDiedError, plain, training
@@ -50,6 +50,7 @@ class ClusterWorkers:
         self._refused: set[str] = set()
         self._silent_looks: dict[tuple[str, float], int] = {}  # by a worker's address and last heartbeat
         self._sent: dict[Future[list[WindowResult]], Kind] = {}
+        self._notes: list[str] = []
         self._obstacle: str | None = None
         self._next_look = 0.0
 
@@ -71,6 +72,9 @@ class ClusterWorkers:
                 self._obstacle = self._link.unreachable(error)
             self._next_look = monotonic() + LOOK_SECONDS
         return self._obstacle and f"waiting, because {self._obstacle}"
+
+    def training_notes(self) -> list[str]:
+        return self._notes
 
     def close(self) -> None:
         """The scheduler forgets the jobs of a client that has gone."""
@@ -97,6 +101,7 @@ class ClusterWorkers:
             offer = ", ".join(refused[name]["resources"]) or "no marketdim"
             log.warning("Worker %s is refused: it offers %s, and this is %s.", name, offer, RELEASE)
         self._refused = set(refused)
+        self._notes = [note for each in workers for note in each.get(NOTES, ())]
         if self._processes.total():
             return None
         others = f"; {len(refused)} of another version refused" if refused else ""

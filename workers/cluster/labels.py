@@ -6,6 +6,7 @@ from typing import Literal
 Kind = Literal["cpu", "gpu"]
 KINDS: tuple[Kind, ...] = ("cpu", "gpu")
 RELEASE = f"marketdim-{version('marketdim')}"
+NOTES = "marketdim_notes"  # where a worker tells the scheduler why it left a GPU out
 
 
 def label(kind: Kind) -> str:

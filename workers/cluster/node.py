@@ -18,11 +18,12 @@ from distributed.comm.core import connect
 from distributed.utils import get_ip
 
 from models.registry import nightly_estimators
-from workers.cluster.labels import Kind, label
+from workers.cluster.labels import NOTES, Kind, label
 from workers.cluster.link import CONNECT_SECONDS, Link, link_to, quiet_dask
-from workers.jobs import UnavailableError, WithdrawnError, training
+from workers.gpus import start_gpus
+from workers.jobs import UnavailableError, WithdrawnError
 from workers.options import ComputeOptions
-from workers.pool import Pool, cpu_pool, gpu_pool
+from workers.pool import Pool, cpu_pool
 
 log = logging.getLogger(__name__)
 
@@ -56,25 +57,27 @@ def serve(address: str, host: str | None, options: ComputeOptions) -> None:
     nightly = [each.name for each in nightly_estimators()]
     with ExitStack() as stack, dask.config.set(DASK_CONFIG):
         pools: dict[Kind, Pool] = {}
-        if gpus := gpu_pool(options.device):
+        gpus, notes = start_gpus(options.device)
+        for note in notes:
+            log.warning("%s", note)
+        if gpus:
             pools["gpu"] = stack.enter_context(closing(gpus))
-            gpus.check(training(nightly))
         if options.device != "cuda":
             pools["cpu"] = stack.enter_context(closing(cpu_pool(options.workers)))
             pools["cpu"].check(nightly)
         quiet_dask()
         with suppress(asyncio.CancelledError):
-            asyncio.run(_serve_all(link, host, pools))
+            asyncio.run(_serve_all(link, host, pools, notes))
 
 
-async def _serve_all(link: Link, host: str | None, pools: dict[Kind, Pool]) -> None:
-    serving = asyncio.gather(*(_serve(link, host, kind, pool) for kind, pool in pools.items()))
+async def _serve_all(link: Link, host: str | None, pools: dict[Kind, Pool], notes: list[str]) -> None:
+    serving = asyncio.gather(*(_serve(link, host, kind, pool, notes) for kind, pool in pools.items()))
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
     await serving
 
 
-async def _serve(link: Link, host: str | None, kind: Kind, pool: Pool) -> None:
+async def _serve(link: Link, host: str | None, kind: Kind, pool: Pool, notes: list[str]) -> None:
     while True:  # a Dask worker closes when it loses its scheduler
         await _until_reachable(link)
         node = Node(
@@ -85,6 +88,7 @@ async def _serve(link: Link, host: str | None, kind: Kind, pool: Pool) -> None:
             name=f"{name_prefix()}{kind}-{os.urandom(4).hex()}",
             nthreads=len(pool),
             resources={label(kind): len(pool)},
+            startup_information={NOTES: lambda _: [f"On {socket.gethostname()}: {note}" for note in notes]},
             memory_limit=0,
             dashboard_address="127.0.0.1:0",
         )
