@@ -13,6 +13,7 @@ from app import calendar
 from app.alerts.delivery import deliver_alerts
 from app.alerts.triggers import raise_stale_alert
 from app.settings import Settings
+from app.storage.alerts import forget_refusals
 from app.storage.database import Database, DatabaseError
 from app.storage.runs import recent_runs
 from app.storage.universes import all_universes
@@ -37,6 +38,7 @@ class Scheduler:
         )
         self._one_run = threading.Lock()
         self._stopping = threading.Event()
+        self._delivery: threading.Thread | None = None
         self._retry_after = FIRST_RETRY
         self._tried: set[int] = set()
         self._covered: date | None = None  # the last finished day when the last run began
@@ -83,7 +85,8 @@ class Scheduler:
         with subprocess.Popen(command, stdin=subprocess.PIPE, env=self._environment, start_new_session=True) as child:
             while child.poll() is None and not self._stopping.wait(0.1):
                 pass
-        return child.returncode == 0  # leaving the block closed its pipe, which ends it
+            child.kill()  # closing its pipe would not end one that is stopped
+        return child.returncode == 0
 
     def _watch(self) -> None:
         """Starts a run for a new universe, and sees to alerts, which a run that hangs would not."""
@@ -97,6 +100,19 @@ class Scheduler:
             for universe in live if self._settings.webhook_url else ():
                 with self._database.write() as connection:
                     raise_stale_alert(connection, self._settings, universe)
+        except DatabaseError as error:
+            log.warning("%s", error)
+            return
+        if self._settings.webhook_url and not (self._delivery and self._delivery.is_alive()):
+            # A daemon, so that shutdown does not wait for the receiver. An alert that is cut off is sent again.
+            self._delivery = threading.Thread(target=self._deliver, args=(self._delivery is None,), daemon=True)
+            self._delivery.start()
+
+    def _deliver(self, is_first: bool) -> None:
+        try:
+            if is_first:  # a restart is how users say that they have mended the receiver
+                with self._database.write() as connection:
+                    forget_refusals(connection)
             deliver_alerts(self._settings, self._database)
         except DatabaseError as error:
             log.warning("%s", error)

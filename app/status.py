@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from app import calendar
 from app.freshness import Freshness, freshness
+from app.storage.alerts import Undelivered, undelivered_alerts
 from app.storage.days import days_without_window, first_unsettled_day
 from app.storage.publications import newest_value
 from app.storage.runs import Run, load_failures, recent_runs
@@ -45,7 +46,16 @@ def _lines(connection: sa.Connection, universe: Universe, state: Freshness) -> I
         yield f"{len(holes)} dates have no value, as many stocks have no new price; the last: {some_of(holes[-5:])}."
     for failure in load_failures(connection, universe, 5):
         yield f"Failed: {failure.estimator} on {failure.date}: {failure.error}"
+    yield from _alert_lines(undelivered_alerts(connection, universe))
     yield from map(_run_line, recent_runs(connection, universe, 3))
+
+
+def _alert_lines(alerts: Undelivered) -> Iterator[str]:
+    if alerts.waiting:
+        yield f"Alerts waiting to be sent: {alerts.waiting}. {alerts.waiting_reason or ''}".rstrip()
+    if alerts.refused:
+        advice = "To send them again, correct MARKETDIM_WEBHOOK_URL, or mend the receiver and restart the service."
+        yield f"Alerts refused: {alerts.refused}. {alerts.refused_reason} {advice}"
 
 
 def _run_line(run: Run) -> str:

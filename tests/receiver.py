@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler
 
 from tests.fake_yahoo import Server
@@ -10,6 +11,8 @@ from tests.fake_yahoo import Server
 class Receiver:
     def __init__(self, text="", port=0):
         self.text, self.port, self.status, self.posts = text, port, 200, []
+        self.attempts = 0
+        self.drips = None  # "headers" or "body": that part of the answer comes a byte at a time, without end
 
     def __enter__(self):
         receiver = self
@@ -23,7 +26,14 @@ class Receiver:
             def do_POST(self):
                 payload = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 receiver.posts += [payload] if receiver.status == 200 else []
-                self.do_GET()
+                receiver.attempts += 1
+                self.drip() if receiver.drips else self.do_GET()
+
+            def drip(self):
+                self.wfile.write(b"HTTP/1.0 200 OK\r\n" + (b"\r\n" if receiver.drips == "body" else b"X-Slow: "))
+                while receiver.drips:
+                    self.wfile.write(b"x")
+                    time.sleep(0.1)
 
             def log_message(self, *arguments):
                 pass
@@ -34,5 +44,6 @@ class Receiver:
         return self
 
     def __exit__(self, *exception):
+        self.drips = None
         self.server.shutdown()
         self.server.server_close()

@@ -13,6 +13,7 @@ from app.api.replies import Reply
 from app.api.service import Shared
 from app.api.snapshots import Snapshot
 from app.freshness import freshness
+from app.storage.alerts import Undelivered, undelivered_alerts
 from app.storage.runs import Failure, Run, load_failures, recent_runs
 from app.storage.universes import Source, all_universes, get_universe
 
@@ -50,6 +51,7 @@ class Status(BaseModel):
     last_run: Run | None
     members_list: MembersList | None = Field(description="Null unless the universe follows the public list.")
     failures: list[Failure] = Field(description=f"Estimates that failed, for the newest {MAX_FAILURES} at most.")
+    alerts: Undelivered
 
 
 @router.get("/v1/status", response_model=Status)
@@ -106,4 +108,5 @@ def _status(connection: sa.Connection, snapshot: Snapshot, update_at: time) -> S
         last_run=run,
         members_list=members if universe.has_public_members else None,
         failures=load_failures(connection, universe, MAX_FAILURES),
+        alerts=undelivered_alerts(connection, universe),
     )
