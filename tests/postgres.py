@@ -21,11 +21,16 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def lacking(program):
+    """Skip the test, unless whoever runs it has installed the programs and must not lose a test unnoticed."""
+    (pytest.fail if os.environ.get("REQUIRE_PROGRAMS") else pytest.skip)(f"needs {program}")
+
+
 def programs():
     """The folder of the server's programs, which Debian keeps off the PATH."""
     found = shutil.which("pg_ctl") or max(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None)
     if found is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs PostgreSQL's server programs")
+        lacking("PostgreSQL's server programs")
     return Path(found).parent
 
 

@@ -10,12 +10,11 @@ from pathlib import Path
 
 import httpx2
 import psycopg
-import pytest
 import yaml
 
 import tests.postgres
 from tests.markets import made_up_prices, wait_for
-from tests.postgres import free_port
+from tests.postgres import free_port, lacking
 from tests.workers.processes import BIN, Processes
 
 FILE = Path(__file__).parents[2] / "docker-compose.yml"
@@ -23,11 +22,13 @@ SERVICES = yaml.safe_load(FILE.read_text())["services"]
 
 
 def compose_program():
-    if found := shutil.which("docker-compose", path=f"{BIN}{os.pathsep}{os.environ['PATH']}"):
-        return [found]
-    if shutil.which("docker") and subprocess.run(["docker", "compose", "version"], capture_output=True).returncode == 0:
-        return ["docker", "compose"]
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Docker Compose 2.20 or later")
+    """A `docker` client may lack the plug-in, and Debian's `docker-compose` is too old."""
+    for name, *arguments in (["docker-compose"], ["docker", "compose"]):
+        if found := shutil.which(name, path=f"{BIN}{os.pathsep}{os.environ['PATH']}"):
+            answer = subprocess.run([found, *arguments, "version", "--short"], capture_output=True, text=True)
+            if answer.returncode == 0 and [*map(int, re.findall(r"\d+", answer.stdout))] >= [2, 20]:
+                return [found, *arguments]
+    return lacking("Docker Compose 2.20 or later")
 
 
 def test_compose_accepts_the_file_and_publishes_only_the_api_on_loopback():
