@@ -35,6 +35,11 @@ _DATE_FORMS = (
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _TIME = r"T\d\d.*|,? +\d\d?(?::|\.\d\d\.)\d\d.*| ?Z| UTC|[-+]\d\d:\d\d"
 DATE = rf"(?i)^\s*{_WEEKDAY}(?:{'|'.join(_DATE_FORMS)})(?:{_TIME})?\s*$"
+COMPACT_DATE = re.compile(r"((?:1[89]|2[01])\d\d)(0[1-9]|1[0-2])(?:([0-3]\d)(?:[T ]?\d\d:?\d\d.*)?)?")  # or month
+SUMMARY = re.compile(
+    r"(?i)^\W*(grand |sub|annual\w* |daily )?(totals?|sum|summe|average|avg|mean|median|min(imum)?|max(imum)?|count"
+    r"|std\w*|st\W*dev\w*|standard dev\w*|sd|var(iance)?|volatility|returns?|beta|sharpe|skew\w*|kurt\w*|correl\w*)\b"
+)
 
 Kind = Literal["missing", "date", "number", "text"]
 _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (

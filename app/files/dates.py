@@ -1,6 +1,7 @@
-"""From cells to dates. The date is the one written, whatever time and zone follow it."""
+"""From cells to dates. The date is the one written, unless its time is a midnight farther east."""
 
 import re
+from calendar import monthrange
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
@@ -11,8 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from app.files import limits
-from app.files.cells import DATE, MONTHS, kind_of, plain_name
+from app.files.cells import COMPACT_DATE, DATE, MONTHS, kind_of, plain_name
 from app.files.headings import DATE_NAMES
+from app.files.midnights import local_days
 from app.files.table import Table
 from app.files.workbook import cell_text
 from models.arrays import Days
@@ -21,7 +23,6 @@ from models.errors import MarketdimError
 Fault = Callable[[int, str], MarketdimError]  # from a cell's index and its problem
 
 _DATE = re.compile(DATE)
-_COMPACT = re.compile(r"((?:1[89]|2[01])\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:[T ]?\d\d:?\d\d.*)?")
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")  # a spreadsheet's days, from 1927 on
 _UNIX = re.compile(r"(\d{9,10}?)(?:\d{3}){0,3}")  # seconds, or their thousandths and so on
 _FIRST_DAY, _LAST_DAY = np.datetime64("1600-01-01"), np.datetime64("2399-12-31")
@@ -37,7 +38,9 @@ def find_date_column(table: Table) -> int | None:
         if pa.types.is_temporal(cells.type):
             return column
         sample = [cell_text(cells[row].as_py()) for row in {0, len(cells) // 2, len(cells) - 1}]
-        patterns = [_DATE, _COMPACT] if column == 0 or column in named else [_DATE]
+        patterns = [_DATE, COMPACT_DATE] if column == 0 or column in named else [_DATE]
+        if any(len(cell) == 6 and cell.isdecimal() for cell in sample) and not _may_be_months(table, column, named):
+            patterns = [_DATE]
         if "date" in names[column] or names[column] in ("datum", "fecha", "timestamp"):
             patterns += [_SERIAL, _UNIX] if column in named else []
         elif names[column] == "time":
@@ -49,11 +52,16 @@ def find_date_column(table: Table) -> int | None:
     return None
 
 
+def _may_be_months(table: Table, column: int, named: list[int]) -> bool:
+    """201001 is a month under a name for dates, or under a header's empty corner."""
+    return column in named or (any(table.names) and not table.names[column])
+
+
 def read_dates(table: Table, column: int, order: str | None) -> Days:
     days = _read_any_dates(table, column, order)
     if (is_far := (days < _FIRST_DAY) | (days > _LAST_DAY)).any():
         raise table.fault(int(is_far.argmax()), column, f"is not a date between {_FIRST_DAY} and {_LAST_DAY}.")
-    return days
+    return local_days(table.columns[column], days, table.source)
 
 
 def _read_any_dates(table: Table, column: int, order: str | None) -> Days:
@@ -105,12 +113,14 @@ def parse_dates(texts: Sequence[str], order: str | None, fault: Fault) -> list[d
 
 @lru_cache(maxsize=1 << 16)  # a folder's files share their dates
 def _parse(text: str, order: str) -> date | None:
-    if not (match := _DATE.match(text) or _COMPACT.fullmatch(text)):
+    if not (match := _DATE.match(text) or COMPACT_DATE.fullmatch(text)):
         if _SERIAL.fullmatch(text):
             return _EXCEL_EPOCH + timedelta(days=int(text[:5]))
         unix = _UNIX.fullmatch(text)
         return _UNIX_EPOCH + timedelta(seconds=int(unix[1])) if unix else None
     parts = [part for part in match.groups() if part]
+    if match.re is COMPACT_DATE and len(parts) == 2:  # a month's return is known at its end
+        parts.append(str(monthrange(*map(int, parts))[1]))
     if len(parts[0]) == 4 and parts[0].isdigit():
         order = "ymd"
     elif not parts[0].isdigit():

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,8 @@ from pyarrow import parquet
 from app.files import limits
 from app.files.headings import Row
 from app.files.options import ReadOptions
-from app.files.table import NoTableError, RowLimit, Table
-from app.files.text import COMPRESSIONS, read_text_rows, read_text_table
+from app.files.table import NoTableError, RowLimit, Table, report_notes
+from app.files.text import COMPRESSIONS, read_text_rows, read_text_tables
 from app.files.workbook import cell_text, read_sheets, read_workbook_tables
 from models.errors import MarketdimError
 
@@ -49,22 +50,28 @@ def list_files(paths: Sequence[Path]) -> list[Path]:
 
 
 def read_tables(path: Path, options: ReadOptions, row_limit: RowLimit) -> list[Table]:
-    """A file's table, or those of a workbook's sheets."""
+    """Those of a file, or of each of a workbook's sheets."""
     _check_file(path)
     title = _unpacked(path).stem
     if path.suffix.lower() in WORKBOOKS:
-        return read_workbook_tables(path, title, options.sheet, row_limit)
-    if path.suffix.lower() in PARQUET:
-        return [_read_parquet(path, title, row_limit)]
-    return [read_text_table(path, title, options, row_limit)]
+        tables = read_workbook_tables(path, title, options.sheet, row_limit)
+    elif path.suffix.lower() in PARQUET:
+        tables = [_read_parquet(path, title, row_limit)]
+    else:
+        tables = read_text_tables(path, title, options, row_limit)
+    for table in tables:
+        if table.notes:
+            report_notes(table.source, table.notes)
+    return tables
 
 
 def read_table(path: Path, options: ReadOptions, rows: limits.Limit) -> Table:
-    """A file's table, or the largest in a workbook."""
+    """A file's largest table. Workings may be wider than their data, so on one sheet it is the longest."""
     tables = read_tables(path, options, lambda names: rows)
-    table = max(tables, key=lambda each: len(each) * len(each.columns))
+    longest = [max(each, key=len) for _, each in groupby(tables, lambda table: table.sheet)]
+    table = max(longest, key=lambda each: len(each) * len(each.columns))
     if len(tables) > 1:
-        log.info("Took %s, the largest; --sheet chooses another.", table.source)
+        log.info("Took %s, the largest table%s.", table.source, "; --sheet chooses another" if table.sheet else "")
     return table
 
 

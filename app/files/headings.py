@@ -14,13 +14,17 @@ Row = list[str]
 # Plain names, each group in order of preference.
 DATE_NAMES = (
     *("date", "dates", "tradedate", "tradingdate", "pricedate", "datadate", "asofdate", "datetime", "timestamp"),
-    *("datum", "fecha", "data", "day", "time", "month", "period"),
+    *("datum", "fecha", "data", "day", "time", "month", "period", "dlycaldt", "mthcaldt", "traddt", "yyyymm"),
 )
 TICKER_NAMES = (
     *("ticker", "tickers", "symbol", "symbols", "tickersymbol", "stocksymbol", "stockticker", "holdingticker"),
-    *("tic", "sym", "ric", "permno"),
+    *("tic", "sym", "ric", "permno", "tckrsymb"),
 )
-LABEL_NAMES = ("code", "stock", "instrument", "asset", "security", "isin", "cusip", "id", "name", "company", "fund")
+SURE_TICKER_NAMES = tuple(name for name in TICKER_NAMES if len(name) > 3)  # SYM and TIC are also tickers
+LABEL_NAMES = (
+    *("code", "stock", "instrument", "asset", "security", "isin", "cusip", "gvkey", "id", "name", "company"),
+    "fund",
+)
 
 TOP_ROWS = 120  # titles and headings must end within these
 _SAMPLED_COLUMNS = 40

@@ -6,7 +6,7 @@ import numpy as np
 
 from app.files import limits
 from app.files.cells import quoted
-from app.files.layouts import Quotes
+from app.files.quotes import Quotes
 from models.arrays import Days, Floats, Ints
 from models.errors import MarketdimError
 
@@ -40,6 +40,20 @@ def merge_quotes(quotes: Sequence[Quotes], source: str) -> tuple[Days, list[str]
         for each, (rows, columns) in zip(quotes, places, strict=True):
             _add_checked(merged, each, rows * len(tickers) + columns, tickers)
     return days, tickers, merged
+
+
+def merge_beside(quotes: Sequence[Quotes], kind: str, days: Days, tickers: Sequence[str]) -> Floats | None:
+    """(days, stocks) One kind of evidence on the grid of the prices; None if no table has it."""
+    if not (tables := [each for each in quotes if kind in each.beside]):
+        return None
+    merged = np.full((len(days), len(tickers)), np.nan)
+    column_of = {ticker: column for column, ticker in enumerate(tickers)}
+    for each in tables:
+        columns = np.array([column_of[ticker] for ticker in each.tickers])[each.stocks]
+        cells = days.searchsorted(each.days)[:, None] * len(tickers) + columns
+        given = np.isfinite(each.beside[kind])
+        merged.put(cells[given], each.beside[kind][given])
+    return merged
 
 
 def _add_checked(merged: Floats, quotes: Quotes, cells: Ints, tickers: Sequence[str]) -> None:

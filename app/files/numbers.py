@@ -13,6 +13,7 @@ from app.files.table import Table, end_to_end, matches
 from models.arrays import Floats
 
 _COLUMNS_AT_ONCE = 32
+_CODE = r"(?-i:^(?:[A-EPST]|\.[A-Z])$)"
 _MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, and the other
 
 
@@ -55,12 +56,19 @@ def is_row_counter(table: Table, column: int) -> bool:
 
 
 def read_numbers(
-    table: Table, columns: Sequence[int], decimal: str | None, percent: float | None = 0.01, any_scale: bool = False
+    table: Table,
+    columns: Sequence[int],
+    decimal: str | None,
+    percent: float | None = 0.01,
+    any_scale: bool = False,
+    with_codes: bool = False,
 ) -> Floats:
     """(rows, columns) float64, NaN where missing.
 
     `percent` is what 1% is read as, or None to refuse it. With `any_scale`, a factor on a whole column is harmless.
+    `with_codes` admits the letters by which CRSP and SAS say why a value is missing.
     """
+    missing = f"{MISSING}|{_CODE}" if with_codes else MISSING
     texts = [column for column in columns if pa.types.is_string(table.columns[column].type)]
     decimal = decimal or _find_decimal(table, texts, any_scale)
     values = np.empty((len(columns), len(table)))
@@ -68,7 +76,7 @@ def read_numbers(
         group = columns[first : first + _COLUMNS_AT_ONCE]
         plain = _read_plain([table.columns[column] for column in group], decimal)
         values[first : first + len(group)] = (
-            [_read_column(table, column, decimal, percent) for column in group] if plain is None else plain
+            [_read_column(table, column, decimal, percent, missing) for column in group] if plain is None else plain
         )
     return values.T
 
@@ -122,7 +130,7 @@ def _swap_marks(cells: pa.Array) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(cells), [valid, offsets, swapped], offset=cells.offset)
 
 
-def _read_column(table: Table, column: int, decimal: str, percent: float | None) -> Floats:
+def _read_column(table: Table, column: int, decimal: str, percent: float | None, missing: str) -> Floats:
     cells = table.columns[column]
     if not pa.types.is_string(cells.type):
         return cells.cast(pa.float64(), safe=False).to_numpy()
@@ -130,7 +138,7 @@ def _read_column(table: Table, column: int, decimal: str, percent: float | None)
         return plain[0]
     cells, (mark, other) = pc.utf8_trim(cells, SPACES), _MARKS[decimal]
     is_number = matches(cells, _VALID[decimal])
-    is_wrong = ~is_number & ~matches(cells.fill_null(""), MISSING)
+    is_wrong = ~is_number & ~matches(cells.fill_null(""), missing)
     if is_wrong.any():
         row = int(is_wrong.argmax())
         is_other = kind_of(cells[row].as_py()) == "number"

@@ -16,6 +16,7 @@ from app.files.numbers import read_numbers
 from app.files.options import ReadOptions
 from app.files.points import numeric_columns
 from app.files.table import Table
+from app.files.unheaded import with_headings
 from models.arrays import Days, Floats, Ints
 from models.errors import MarketdimError
 
@@ -37,6 +38,10 @@ def read_series(path: Path, options: ReadOptions, column: str | None) -> SeriesT
     with enough_memory():
         table = read_table(path, options, limits.POINT_ROWS)
         date_column = find_date_column(table)
+        days = None if date_column is None else read_dates(table, date_column, options.date_order)
+        if date_column is not None and days is not None and column is None and not any(table.names):
+            bars = with_headings(table, date_column, days, options.decimal)
+            table = bars if bars and "high" in bars.names else table
         columns = numeric_columns(table, date_column)
         names = [table.label(each) for each in columns]
         values = read_numbers(table, columns, options.decimal)
@@ -45,9 +50,7 @@ def read_series(path: Path, options: ReadOptions, column: str | None) -> SeriesT
     rows: Ints = np.flatnonzero(~np.isnan(values[:, target]))
     if len(rows) < len(table):
         log.info("Left out %d rows without a value of %s.", len(table) - len(rows), quoted(names[target]))
-    days = None
-    if date_column is not None:
-        days = read_dates(table, date_column, options.date_order)
+    if date_column is not None and days is not None:
         rows = _by_date(table, days, rows, values[:, target], date_column)
     others = {name: values[rows, place] for place, name in enumerate(names) if name != names[target]}
     return SeriesTable(names[target], values[rows, target], others, None if days is None else days[rows])

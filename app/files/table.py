@@ -1,15 +1,16 @@
 """A file's table, before any meaning is given to its cells."""
 
 import logging
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from app.files.cells import DATE, NUMBER, quoted
-from app.files.headings import Row, Top
+from app.files.cells import DATE, NUMBER, SUMMARY, plain_name, quoted
+from app.files.headings import DATE_NAMES, Row, Top
 from app.files.limits import Limit
 from models.arrays import Ints, Mask
 from models.errors import MarketdimError
@@ -18,7 +19,6 @@ log = logging.getLogger(__name__)
 
 RowLimit = Callable[[Row], Limit]  # from the names of a table's columns
 _DIGITS = ("0", ":")  # in the order of characters, ":" follows "9"
-_SUMMARY = r"(?i)^\W*(grand |sub)?(totals?|sum|summe|average|avg|mean|median|min|max|count|std\w*)\b"
 
 
 class NoTableError(MarketdimError):
@@ -29,15 +29,25 @@ class NoTableError(MarketdimError):
 @dataclass(frozen=True)
 class Table:
     source: str  # the file, and any sheet, for messages
-    title: str  # the file's stem or the sheet's name
+    title: str  # the file's stem
     head: list[Row]  # all rows above the data
     names: Row  # empty strings where there is no heading
     columns: list[pa.ChunkedArray]  # text, null where empty; Parquet's keep their types
     lines: Ints  # (rows,) each row's line in the file
     has_semicolons: bool = False  # so that its locale may write a thousand as 1.000
+    sheet: str = ""  # its name, in a workbook of several
+    part: int = 0  # how many tables stand above it on its sheet
+    notes: Sequence[int] = ()  # the lines that were left out as notes or totals
+    is_interrupted: bool = False  # by rows that may begin another table, or workings
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def caption(self) -> str:
+        """The last title above the header."""
+        titles = (cells for row in reversed(self.head) if len(cells := list(filter(None, row))) == 1)
+        return next((cell for (cell,) in titles if plain_name(cell) not in DATE_NAMES), "")
 
     def label(self, column: int) -> str:
         return self.names[column] or f"column {column + 1}"
@@ -75,8 +85,8 @@ def text_table(source: str, title: str, top: Top, columns: list[pa.ChunkedArray]
         odd = odd[~matches(anchors.take(odd), DATE if top.is_dated else NUMBER)]
     keep = np.ones(len(table), dtype=bool)
     keep[odd] = False
-    if not top.is_dated and len(table) > 1 and str(columns[0][-1]).strip().lower() in ("total", "totals"):
-        odd, keep[-1] = np.union1d(odd, [len(table) - 1]), False
+    if not top.is_dated and (summaries := _closing_summaries(columns[0])):
+        odd, keep[-summaries:] = np.union1d(odd, np.arange(len(table))[-summaries:]), False
     if not len(odd):
         return table
     rows = pa.array(odd)
@@ -89,13 +99,33 @@ def text_table(source: str, title: str, top: Top, columns: list[pa.ChunkedArray]
     is_last = odd > np.flatnonzero(keep).max(initial=-1)
     is_blank = ~any_cell(r"[^\s\x{a0}]") & (is_last | (top.width > 1))  # in one column, it is a missing value
     is_note = ~any_cell(NUMBER) & (top.is_dated | (is_last & (top.width > 1)))
-    is_aside = (is_note | (is_last & any_cell(_SUMMARY))) & ~is_blank & ~is_heading
-    if is_aside.any():
-        report_notes(source, lines[odd[is_aside]].tolist())
+    is_aside = (is_note | ((is_last | top.is_dated) & any_cell(SUMMARY.pattern))) & ~is_blank & ~is_heading
+    if top.is_dated and is_aside.any():  # a row with a faulty date may hold the ticker MAX
+        is_aside &= is_note | is_last | matches(anchors.take(rows), SUMMARY.pattern)
     keep[odd] = ~(is_blank | is_heading | is_aside)
-    return table.only(keep)
+    repeats = pa.array(odd[is_heading])
+    has_new_names = len(repeats) > 0 and any(
+        {(cell or "").strip() for cell in column.take(repeats).unique().to_pylist()} != {name}
+        for column, name in zip(columns, top.names, strict=True)
+    )
+    is_interrupted = keep[odd].any() or (is_aside & ~is_last).any() or has_new_names
+    is_interrupted |= is_heading.any() and (is_blank & ~is_last).any()
+    return replace(table.only(keep), notes=lines[odd[is_aside]].tolist(), is_interrupted=bool(is_interrupted))
 
 
-def report_notes(source: str, lines: list[int]) -> None:
+def _closing_summaries(labels: pa.ChunkedArray) -> int:
+    """How many last rows are empty or named for a statistic. A class that recurs, or the ticker MAX, is none."""
+    count = 0
+    for place, cell in enumerate(reversed(labels[max(len(labels) - 20, 1) :].to_pylist()), 1):
+        label = (cell or "").strip()
+        if label and not (SUMMARY.match(label) or re.fullmatch(r"\d\d%", label)):
+            break
+        if label and ((label.isupper() and label != "TOTAL") or pc.sum(pc.equal(labels, cell)).as_py() > 1):
+            break
+        count = place if SUMMARY.match(label) else count
+    return count
+
+
+def report_notes(source: str, lines: Sequence[int]) -> None:
     more = f" and {len(lines) - 1} more" if len(lines) > 1 else ""
-    log.info("%s: left out line %d%s, as notes or totals.", source, lines[0], more)
+    log.info("%s: left out line %d%s, as notes, totals or workings.", source, lines[0], more)

@@ -3,8 +3,10 @@
 import codecs
 import csv
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -17,33 +19,92 @@ from app.files import limits
 from app.files.cells import kind_of, quoted
 from app.files.headings import TOP_ROWS, Row, Top, find_top
 from app.files.options import ReadOptions
-from app.files.table import NoTableError, RowLimit, Table, report_notes, text_table
+from app.files.sections import find_sections
+from app.files.stacking import stacked_tables
+from app.files.table import NoTableError, RowLimit, Table, text_table
 from models.errors import MarketdimError
 
+log = logging.getLogger(__name__)
+
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+_DIGIT = re.compile(r"\d[^a-zA-Z]{0,9}(\d|$)")  # rows of numbers settle the delimiter, and small print does not
 _BLOCK = 1 << 24  # also the longest line
 _TOP_CHARACTERS = (1 << 15, 1 << 22)  # to look at; the second for wide tables whose first rows are empty
 
 
-def read_text_table(path: Path, title: str, options: ReadOptions, row_limit: RowLimit) -> Table:
+class _RaggedError(MarketdimError):
+    """A row of numbers has more or fewer cells than the others."""
+
+
+def read_text_tables(path: Path, title: str, options: ReadOptions, row_limit: RowLimit) -> list[Table]:
+    """Most files are one table, which Arrow reads at once. Only one that shows signs of more is gone through by row."""
     encoding = options.encoding
     with _decoding(path, encoding):
         for characters in _TOP_CHARACTERS:
             lines = _first_lines(path, encoding, characters)
-            delimiter = _find_delimiter(lines)
+            delimiter = _find_delimiter([line for line in lines if _DIGIT.search(line)])
             if options.decimal == "comma" and all(line.count(",") <= 1 and '"' not in line for line in lines):
                 delimiter = delimiter.replace(",", ";")  # one column
             limits.COLUMNS.check(max((line.count(delimiter) + 1 for line in lines), default=0), path)
-            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-            rows = [(list(map(str.strip, row)), reader.line_num) for row in reader]
-            if top := find_top([row for row, _ in rows]):
+            if found := _find_top(lines, delimiter):
                 break
         else:
             raise NoTableError(path)
-        skipped = rows[top.start - 1][1] if top.start else 0
+        top, skipped = found
         _check_length(path, row_limit(top.names), top.width, skipped)
-        table = _read_body(path, title, encoding, delimiter, top, skipped)
-    return replace(table, has_semicolons=delimiter == ";")
+        with suppress(_RaggedError), _open(path) as stream:
+            table = _read_body(stream, path, title, encoding, delimiter, top, skipped)
+            if not table.is_interrupted and not _begins_with_more(lines, delimiter, top):
+                return [table]
+        if not (tables := _read_sections(path, title, encoding, delimiter)):
+            raise NoTableError(path)
+        return tables
+
+
+def _begins_with_more(lines: list[str], delimiter: str, top: Top) -> bool:
+    """Where a short table ends within `lines`, `top` may be that of what follows it."""
+    if top.is_dated and len(top.head) < 5:
+        return False
+    first, *others = find_sections(_rows(lines, delimiter))
+    return bool(others or first.workings)
+
+
+def _rows(lines: Iterable[str], delimiter: str, ends: list[int] | None = None) -> Iterator[Row]:
+    """`ends` receives the number of each row's last line, since a cell may hold several."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    for row in reader:
+        if ends is not None:
+            ends.append(reader.line_num)
+        yield list(map(str.strip, row))
+
+
+def _find_top(lines: list[str], delimiter: str) -> tuple[Top, int] | None:
+    """With the number of lines above the data."""
+    ends = [0]
+    top = find_top(list(_rows(lines, delimiter, ends)))
+    return (top, ends[top.start]) if top else None
+
+
+def _read_sections(path: Path, title: str, encoding: str, delimiter: str) -> list[Table]:
+    with io.TextIOWrapper(_open(path), encoding, newline="") as stream:
+        lines = [line.removeprefix("\ufeff") for line in stream]
+    ends = [0]
+    sections = find_sections(_rows(lines, delimiter, ends))
+
+    def read(rows: range) -> Table | None:
+        own = lines[ends[rows.start] : ends[rows.stop]]
+        if not (found := _find_top(own[:TOP_ROWS], delimiter)):
+            return None
+        content = pa.BufferReader(("\n" * ends[rows.start] + "".join(own)).encode())  # which keeps the lines' numbers
+        try:
+            return _read_body(content, path, title, "utf-8", delimiter, found[0], ends[rows.start] + found[1])
+        except _RaggedError:
+            if not rows.start or found[0].is_dated:
+                raise
+            log.info("%s: left out the workings from line %d on.", path, ends[rows.start] + 1)
+            return None
+
+    return stacked_tables(sections, read)
 
 
 def read_text_rows(path: Path, encoding: str) -> list[Row]:
@@ -52,8 +113,7 @@ def read_text_rows(path: Path, encoding: str) -> list[Row]:
         content = stream.read(limits.MEMBERS_BYTES.most + 1)
         limits.MEMBERS_BYTES.check(len(content), path)
         lines = list(io.StringIO(content.decode(encoding).removeprefix("\ufeff"), newline=""))
-        rows = csv.reader(lines, delimiter=_find_delimiter(lines[:TOP_ROWS]), skipinitialspace=True)
-        return [[cell.strip() for cell in row] for row in rows]
+        return list(_rows(lines, _find_delimiter(lines[:TOP_ROWS])))
 
 
 def _open(path: Path) -> pa.NativeFile:
@@ -124,7 +184,9 @@ def _check_length(path: Path, rows: limits.Limit, width: int, skipped: int) -> N
                 limits.UNPACKED_BYTES.check(size, path)
 
 
-def _read_body(path: Path, title: str, encoding: str, delimiter: str, top: Top, skipped: int) -> Table:
+def _read_body(
+    stream: pa.NativeFile, path: Path, title: str, encoding: str, delimiter: str, top: Top, skipped: int
+) -> Table:
     odd: dict[int, str] = {}  # line -> text, of the notes that have too few or too many cells for a row
     broken: list[arrow_csv.InvalidRow] = []
 
@@ -140,34 +202,36 @@ def _read_body(path: Path, title: str, encoding: str, delimiter: str, top: Top, 
 
     names = [str(index) for index in range(top.width)]
     try:
-        with _open(path) as stream:
-            body = arrow_csv.read_csv(
-                stream,
-                arrow_csv.ReadOptions(
-                    use_threads=False,  # so that ragged rows know their lines
-                    block_size=max(1 << 20, min(top.width << 13, 4 * _BLOCK)),
-                    skip_rows=skipped,
-                    column_names=names,
-                    encoding="utf8" if _is_utf8(encoding) else encoding,
-                ),
-                arrow_csv.ParseOptions(
-                    delimiter=delimiter,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=on_ragged,
-                ),
-                arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
-                ),
-            )
+        body = arrow_csv.read_csv(
+            stream,
+            arrow_csv.ReadOptions(
+                use_threads=False,  # so that ragged rows know their lines
+                block_size=max(1 << 20, min(top.width << 13, 4 * _BLOCK)),
+                skip_rows=skipped,
+                column_names=names,
+                encoding="utf8" if _is_utf8(encoding) else encoding,
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_ragged,
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+            ),
+        )
     except pa.ArrowInvalid:
         if not broken:
             raise
-        raise MarketdimError(
+        raise _RaggedError(
             f"{path}, line {broken[0].number}: {quoted(broken[0].text)} has {broken[0].actual_columns} cells, "
             f"where the other rows have {top.width}."
         ) from None
-    if notes := [line for line, text in odd.items() if text.strip(f" \t{delimiter}")]:
-        report_notes(str(path), notes)
     lines = np.arange(skipped + 1, skipped + 1 + len(body) + len(odd), dtype=np.int32)
-    return text_table(str(path), title, top, body.columns, np.delete(lines, np.array(list(odd), int) - skipped - 1))
+    table = text_table(str(path), title, top, body.columns, np.delete(lines, np.array(list(odd), int) - skipped - 1))
+    notes = [line for line, text in odd.items() if text.strip(f" \t{delimiter}")]
+    is_interrupted = table.is_interrupted or bool(notes and len(table) and notes[0] < table.lines[-1])
+    return replace(
+        table, notes=sorted([*notes, *table.notes]), is_interrupted=is_interrupted, has_semicolons=delimiter == ";"
+    )

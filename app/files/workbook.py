@@ -4,6 +4,9 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,24 +16,35 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from app.files import limits
 from app.files.cells import kind_of, quoted
 from app.files.headings import TOP_ROWS, Row, find_top
+from app.files.sections import find_sections
+from app.files.stacking import stacked_tables
 from app.files.table import NoTableError, RowLimit, Table, text_table
 from models.errors import MarketdimError
 
 
 def read_workbook_tables(path: Path, title: str, sheet: str | None, row_limit: RowLimit) -> list[Table]:
-    """One for each sheet that holds numbers."""
-    found = [(name, rows, top) for name, rows in read_sheets(path, sheet) if (top := find_top(rows[:TOP_ROWS]))]
+    """Those of each sheet that holds numbers."""
+    found = {}
+    for name, rows in read_sheets(path, sheet):
+        read = partial(_table, f"{path}, sheet {quoted(name)}", title, rows, row_limit)
+        if tables := stacked_tables(find_sections(rows), read):
+            found[name] = tables
     if not found:
         raise NoTableError(path)
-    tables = []
-    for name, rows, top in found:
-        source = f"{path}, sheet {quoted(name)}"
-        row_limit(top.names).check(len(rows) - top.start, source)
-        cells = zip(*rows[top.start :], strict=True)
-        columns = [pa.chunked_array([[cell or None for cell in column]], pa.string()) for column in cells]
-        lines = np.arange(top.start, len(rows)) + 1
-        tables.append(text_table(source, name if len(found) > 1 else title, top, columns, lines))
-    return tables
+    return [replace(it, sheet=name) if len(found) > 1 else it for name, tables in found.items() for it in tables]
+
+
+def _table(source: str, title: str, sheet: list[Row], row_limit: RowLimit, part: range) -> Table | None:
+    rows = sheet[part.start : part.stop]
+    width = len(rows[0]) if rows else 0
+    while width and not any(row[width - 1] for row in rows):  # a sheet is as wide as its widest table
+        width -= 1
+    if not (top := find_top([row[:width] for row in rows[:TOP_ROWS]])):
+        return None
+    row_limit(top.names).check(len(rows) - top.start, source)
+    cells = islice(zip(*rows[top.start :], strict=True), width)
+    columns = [pa.chunked_array([[cell or None for cell in column]], pa.string()) for column in cells]
+    return text_table(source, title, top, columns, np.arange(part.start + top.start, part.stop) + 1)
 
 
 def read_sheets(path: Path, wanted: str | None) -> Iterator[tuple[str, list[Row]]]:
