@@ -18,6 +18,11 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+def latest_date() -> date:
+    """No price can be dated later. In the east it is already tomorrow."""
+    return now().date() + timedelta(days=1)
+
+
 def sessions(first: date, last: date) -> Days:
     """The trading days between two dates, both included."""
     days = np.arange(np.datetime64(first), np.datetime64(last) + 1)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from models.errors import MarketdimError
 from models.results import WindowResult
+from models.splits import Doubt, about_doubts
 
 log = logging.getLogger(__name__)
 
@@ -18,9 +19,11 @@ class Summary:
         self.undefined: Counter[str] = Counter()
         self.failures: Counter[str] = Counter()
         self.left_out: Counter[tuple[str, str]] = Counter()  # by ticker and reason
+        self.doubts: set[Doubt] = set()
 
     def add(self, result: WindowResult, series: Iterable[str]) -> None:
         self.left_out.update(result.excluded.items())
+        self.doubts.update(result.doubts)
         self.failures.update(f"{name}: {error}" for name, error in result.failures.items())
         if result.insufficient:
             self.insufficient[result.insufficient] += 1
@@ -43,6 +46,8 @@ class Summary:
             stocks = len({ticker for ticker, _ in self.left_out})
             most = Counter({f"{ticker!r}, {reason}": count for (ticker, reason), count in self.left_out.items()})
             log.info("Stocks left out of some windows: %d.%s", stocks, _tally(most))
+        if self.doubts:
+            log.warning("%s", about_doubts(self.doubts))
         if self.insufficient:
             log.warning("%d of %d dates have no values.%s", self.insufficient.total(), dates, _tally(self.insufficient))
         if self.undefined:

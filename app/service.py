@@ -31,7 +31,7 @@ def demo(settings: Settings, port: int) -> None:
         if built_in := find_universe(connection, BUILT_IN):
             remove_universe(connection, built_in)
         if not find_universe(connection, DEMO):
-            add_universe(connection, DEMO, "simulated", Method(), from_prices=False)
+            add_universe(connection, DEMO, "simulated", Method(kind="market"), from_prices=False)
     log.info("This market is simulated. Other commands see it with MARKETDIM_DATABASE_URL=%s", url)
     _serve(settings, database, DEMO, "127.0.0.1", port, Scheduler(settings, database, {"MARKETDIM_DATABASE_URL": url}))
 

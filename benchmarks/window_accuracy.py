@@ -15,7 +15,7 @@ from models.evaluate import evaluate, run_estimator
 from models.method import Method
 from models.rules import counted, variance_count
 from models.screen import OUTLIER, screen
-from models.splits import false_returns
+from models.splits import BELIEVED, judge_returns
 from models.stack import Stack
 from models.windows import Windows
 
@@ -74,16 +74,19 @@ def full_network(windows: Windows) -> Iterator[Row]:
 def false_moves(windows: Windows, trials: int = 2000) -> Iterator[Row]:
     """Plant one false move in a random 10-stock portfolio, on a random day of a random window."""
     random = np.random.default_rng(0)
-    for fault, moves in (("2:1 split", [1 / 2]), ("10:1 split", [1 / 10]), ("day in cents", [100, 1 / 100])):
-        harmless = 0
+    faults = ("2:1 split", [1 / 2], "75%"), ("10:1 split", [1 / 10], "99%"), ("day in cents", [100, 1 / 100], "99%")
+    for fault, moves, target in faults:
+        found = harmless = 0
         for _ in range(trials):
             raw = windows.raw(random.integers(len(windows)))
             raw = raw[:, random.choice(np.flatnonzero(~np.isnan(raw).any(axis=0)), 10, replace=False)]
             faulty, day = raw.copy(), random.integers(len(raw))
             faulty[day : day + len(moves), 0] += np.log(moves)[: len(raw) - day]
-            stack = Stack([screen(each, Method()).table for each in (raw, faulty)], [10, 10])
+            found += judge_returns(faulty)[day, 0] > BELIEVED
+            stack = Stack([screen(each, Method(kind="portfolio")).table for each in (raw, faulty)], [10, 10])
             harmless += np.ptp(variance_count(stack.singular_values, 0.9)) <= 1
-        yield f"A {fault} among 10 stocks", f"`pca_variance` within 1 in {harmless:,} of {trials:,} trials", "within 1"
+        result = f"set aside in {found:,} of {trials:,} trials; `pca_variance` within 1 in {harmless:,}"
+        yield f"A {fault} among 10 stocks", result, target
 
 
 def real_moves(windows: Windows) -> Iterator[Row]:
@@ -97,9 +100,13 @@ def real_moves(windows: Windows) -> Iterator[Row]:
     doubted = {
         (windows.tickers[np.flatnonzero(windows.members[index])[stock]], windows.ends[index] + row)
         for index in range(len(windows))
-        for row, stock in np.argwhere(false_returns(windows.raw(index)))
+        for row, stock in np.argwhere(judge_returns(windows.raw(index)) > BELIEVED)
     }
-    yield "Clean returns that a small portfolio takes for false", ", ".join(sorted(each for each, _ in doubted)), ""
+    yield (
+        "Clean returns that a small portfolio takes for false",
+        ", ".join(sorted(each for each, _ in doubted)) or "none",
+        "none",
+    )
 
 
 def main() -> None:

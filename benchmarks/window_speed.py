@@ -25,14 +25,8 @@ def simulated(stocks: int) -> Windows:
     returns = planted(10, 1.0, days=METHOD.window + WINDOWS - 1, stocks=stocks).astype(np.float32)
     ends = np.arange(METHOD.window - 1, len(returns))
     tickers = tuple(f"S{stock:04}" for stock in range(stocks))
-    return Windows(
-        returns,
-        tickers,
-        METHOD.window,
-        ends,
-        np.arange(len(returns)).astype("datetime64[D]"),
-        np.ones((WINDOWS, stocks), bool),
-    )
+    days = np.arange(len(returns)).astype("datetime64[D]")
+    return Windows(returns, tickers, METHOD.window, ends, days, np.ones((WINDOWS, stocks), bool), days[ends])
 
 
 def plain_autoencoder(windows: Windows) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from models.method import Method
 from models.results import Estimate, WindowResult
-from models.screen import KEPT, REASONS, screen
+from models.screen import KEPT, REASONS, screen_window
 from models.stack import Stack
 from models.windows import Windows
 
@@ -19,14 +19,15 @@ def run_estimator(name: str, stack: Stack, method: Method) -> list[Estimate]:
 
 def evaluate(windows: Windows, method: Method, estimators: Sequence[str], device: str = "cpu") -> list[WindowResult]:
     """One result per window, in order. An estimator's exception is left to the caller."""
-    screened = [screen(windows.raw(index), method) for index in range(len(windows))]
+    outcomes = [screen_window(windows, index, method) for index in range(len(windows))]
+    screened = [each for each, _ in outcomes]
     usable = [each for each in screened if not each.insufficient]
     dates = [windows.dates_in(index) for index, each in enumerate(screened) if not each.insufficient]
     stack = Stack([each.table for each in usable], [len(each.verdicts) for each in usable], device, dates)
     estimates = {name: iter(run_estimator(name, stack, method)) for name in estimators} if usable else {}
     all_tickers, reasons = np.array(windows.tickers, dtype=object), np.array(REASONS, dtype=object)
     results = []
-    for day, members, window in zip(windows.days.tolist(), windows.members, screened, strict=True):
+    for day, members, (window, doubts) in zip(windows.days.tolist(), windows.members, outcomes, strict=True):
         tickers, kept = all_tickers[members], window.verdicts == KEPT
         results.append(
             WindowResult(
@@ -36,6 +37,7 @@ def evaluate(windows: Windows, method: Method, estimators: Sequence[str], device
                 estimates={} if window.insufficient else {name: next(each) for name, each in estimates.items()},
                 insufficient=window.insufficient,
                 device=device,
+                doubts=doubts,
             )
         )
     return results

@@ -14,10 +14,11 @@ from typing import Literal
 
 import numpy as np
 
-from models.arrays import Days, Floats
+from models.arrays import Days, Floats, Mask
 from models.method import Method
 from models.rules import interpolated_variance_count
-from models.screen import KEPT, screen, standardize
+from models.screen import KEPT, screen_window, standardize
+from models.splits import BELIEVED
 from models.stack import Stack
 from models.windows import Windows
 
@@ -34,6 +35,7 @@ class Window:
     raw: Floats  # (days, members) before the screen
     used: tuple[str, ...]
     table: Floats  # (days, used) after it
+    set_aside: Mask  # (days, members)
 
 
 @dataclass(frozen=True)
@@ -82,17 +84,18 @@ class Jump:
     date: date
     log_return: float
     stock_used: bool
+    return_used: bool
 
 
 def window_at(windows: Windows, index: int, method: Method) -> Window | None:
     """None where it has no value."""
-    raw = windows.raw(index)
-    screened = screen(raw, method)
+    screened, _ = screen_window(windows, index, method)
     if screened.insufficient:
         return None
-    members = tuple(compress(windows.tickers, windows.members[index]))
+    raw, members = windows.raw(index), tuple(windows.members_of(index))
     used = tuple(compress(members, screened.verdicts == KEPT))
-    return Window(windows.dates_in(index), members, raw, used, screened.table)
+    set_aside = np.zeros(raw.shape, dtype=bool) if screened.judged is None else screened.judged > BELIEVED
+    return Window(windows.dates_in(index), members, raw, used, screened.table, set_aside)
 
 
 def spectrum(table: Floats) -> Floats:
@@ -156,10 +159,12 @@ def jumps(window: Window) -> list[Jump]:
     others = (excess.sum(axis=0) - excess) / np.maximum((~np.isnan(raw)).sum(axis=0) - 1, 1)
     rows, stocks = np.nonzero((excess >= JUMP_SIZE**2) & (excess >= JUMP_SPREADS**2 * others))
     largest = np.argsort(-excess[rows, stocks], kind="stable")[:MAX_JUMPS]
-    return [
-        Jump(window.members[stock], days[row].item(), float(raw[row, stock]), window.members[stock] in window.used)
-        for row, stock in zip(rows[largest], stocks[largest], strict=True)
-    ]
+    found = []
+    for row, stock in zip(rows[largest], stocks[largest], strict=True):
+        is_used = window.members[stock] in window.used
+        counts = is_used and not window.set_aside[priced_days][row, stock]
+        found.append(Jump(window.members[stock], days[row].item(), float(raw[row, stock]), is_used, counts))
+    return found
 
 
 def _count(table: Floats, method: Method) -> float:
@@ -171,7 +176,7 @@ def _count(table: Floats, method: Method) -> float:
 
 
 def _average_return(window: Window, row: int) -> float:
-    returns = window.raw[row, np.isin(window.members, window.used)].astype(np.float64)
+    returns = window.raw[row, np.isin(window.members, window.used) & ~window.set_aside[row]].astype(np.float64)
     return float(np.expm1(np.nansum(returns) / max(np.isfinite(returns).sum(), 1)))
 
 

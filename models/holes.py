@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from models.arrays import Days, Floats, Mask
+from models.arrays import Floats, Mask
+from models.exchanges import by_exchange
 from models.panel import Panel
 
 RECENT_DAYS = 5
@@ -23,18 +24,43 @@ def seen_within(flags: Mask, rows: int) -> Mask:
     return seen
 
 
-def find_holes(panel: Panel, members: Mask | None) -> Mask:
-    """(days,) True where too many of the members that were priced lately lack a price, or repeat their last."""
-    priced = panel.priced
-    expected = np.zeros_like(priced)
-    expected[1:] = seen_within(priced, RECENT_DAYS)[:-1]
-    if members is not None:
-        expected &= members
-    holes = _many_lack(expected, priced) | mostly_repeated(panel.moves, expected) | ~priced.any(axis=1)
-    if (weekends := _weekends(panel.days)).any():
+def find_holes(panel: Panel, members: Mask, closed: Mask) -> Mask:
+    """(days,) True where too many of the members that were priced lately lack a price, or repeat their last.
+
+    The stocks of a `closed` exchange count only if they are half of them.
+    """
+    priced, repeats = panel.priced, panel.moves == 0
+    moved, expected = priced & ~repeats, _seen_before(priced) & members
+    shut = _shut(panel, moved, expected)
+
+    def lacks_many(among: Mask) -> Mask:
+        total = among.sum(axis=1)
+        half_shut = (among & (shut | ~priced)).sum(axis=1) * 2 >= np.maximum(total, 1)
+        return half_shut | too_many((among & ~priced & ~closed).sum(axis=1), total)
+
+    holes = lacks_many(expected) | mostly_repeated(panel.moves, expected) | ~priced.any(axis=1)
+    if (weekends := ~np.is_busday(panel.days)).any():
         # However many assets trade every day, a day on which the others are shut is no trading day.
-        holes |= _many_lack(expected & ~seen_within(priced & weekends[:, None], WEEKEND_MEMORY), priced)
+        others = expected & ~seen_within(moved & np.isfinite(panel.moves) & weekends[:, None], WEEKEND_MEMORY)
+        active = others & _seen_before(moved)
+        holes |= lacks_many(others) | (mostly_repeated(panel.moves, active) & (weekends | (active.sum(axis=1) > 1)))
     return holes
+
+
+def _seen_before(flags: Mask) -> Mask:
+    seen = np.zeros_like(flags)
+    seen[1:] = seen_within(flags, RECENT_DAYS)[:-1]
+    return seen
+
+
+def _shut(panel: Panel, moved: Mask, expected: Mask) -> Mask:
+    """(days, stocks) True where all of an exchange's several stocks stand still, as on a holiday filled forward."""
+    shut = np.zeros_like(moved)
+    if len(exchanges := by_exchange(panel.tickers)) > 1:
+        for stocks in exchanges.values():
+            active = expected[:, stocks] & _seen_before(moved[:, stocks])
+            shut[:, stocks] = active & ((active.sum(axis=1) > 1) & ~moved[:, stocks].any(axis=1))[:, None]
+    return shut
 
 
 def first_gaps(panel: Panel) -> dict[str, date]:
@@ -56,14 +82,6 @@ def mostly_repeated(moves: Floats, among: Mask) -> Mask:
     return ((moves == 0) & among).sum(axis=1) * 10 >= np.maximum(among.sum(axis=1) * 9, 1)
 
 
-def _many_lack(expected: Mask, priced: Mask) -> Mask:
-    return too_many((expected & ~priced).sum(axis=1), expected.sum(axis=1))
-
-
 def too_many(lacking: Any, total: Any) -> Any:
     """Half, or over a tenth and at least five; of counts, or of arrays of them."""
     return (lacking > 0) & ((lacking * 2 >= total) | ((lacking * 10 > total) & (lacking >= MANY)))
-
-
-def _weekends(days: Days) -> Mask:
-    return ~np.is_busday(days)

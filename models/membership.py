@@ -8,6 +8,8 @@ import numpy as np
 
 from models.arrays import Days, Mask
 
+EVERY_STOCK = ""  # as a ticker: there was no list then, so each stock that had a price was a member
+
 
 class Spell(NamedTuple):
     """One stay in a universe. `end` is exclusive, and None leaves a side open."""

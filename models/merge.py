@@ -21,6 +21,7 @@ class Merged:
     restated: dict[str, date]  # each stock's first stored return that has changed
     jumps: dict[str, date]  # each stock's first settled return that would have changed by a split's size
     strangers: list[str]  # stocks for which the download looks like another security's
+    corrected_days: dict[str, int]  # how many of each stock's stored returns changed by more than rounding
 
 
 def merge(stored: Panel, download: Panel, wary: bool, believed: Container[str] = ()) -> Merged:
@@ -37,7 +38,7 @@ def merge(stored: Panel, download: Panel, wary: bool, believed: Container[str] =
     after = np.where(before.priced, before.moves, fresh.moves)
     frozen = mostly_repeated(before.moves, before.priced)
     settled = ~frozen & ~np.r_[False, frozen[:-1]]
-    restated, jumps, strangers = {}, {}, []
+    restated, jumps, strangers, corrected_days = {}, {}, [], {}
     for stock in np.flatnonzero(before.priced.any(axis=0) & fresh.priced.any(axis=0)):
         ticker, old, new = tickers[stock], before.moves[:, stock], fresh.moves[:, stock]
         moves = _spliced(old, new) if stored.from_prices else np.where(np.isnan(new), old, new)
@@ -60,9 +61,10 @@ def merge(stored: Panel, download: Panel, wary: bool, believed: Container[str] =
                 _undo_rebound(moves, change, jumped, np.isnan(old))
         if accepted.any():
             restated[ticker] = days[accepted.argmax()].item()
+            corrected_days[ticker] = int((accepted & (np.abs(change) > ROUNDED_RETURN)).sum())
         after[:, stock] = np.where(comparable & ~accepted, old, moves)
     changed = ((after != before.moves) & ~np.isnan(after)).any(axis=1)
-    return Merged(replace(before, moves=after), days[changed], restated, jumps, strangers)
+    return Merged(replace(before, moves=after), days[changed], restated, jumps, strangers, corrected_days)
 
 
 def _spliced(old: Floats, new: Floats) -> Floats:

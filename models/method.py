@@ -2,11 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from models.errors import MarketdimError
 
 PRESETS = ("default", "paper")
 MIN_WINDOW, MAX_WINDOW = 5, 1260
+
+Kind = Literal["market", "portfolio"]  # a market's screen may leave out an outlier; a portfolio's drops no real move
+KINDS = get_args(Kind)
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Method:
     neighbours: int = 20
     sparsity: float | None = None
     steps: int | None = None
+    kind: Kind | None = None
 
     def __post_init__(self) -> None:
         if self.preset not in PRESETS:

@@ -1,5 +1,6 @@
 """A universe's history in the form in which it is stored."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -7,6 +8,9 @@ from datetime import date
 import numpy as np
 
 from models.arrays import Days, Floats, Ints, Mask
+from models.wording import some_of
+
+log = logging.getLogger(__name__)
 
 UNLINKED = np.float32(np.inf)
 ROUNDED_RETURN = 1e-3  # a cent in ten dollars
@@ -34,6 +38,11 @@ class Panel:
         for first in range(0, len(order), _STOCKS_AT_ONCE):
             block = slice(first, first + _STOCKS_AT_ONCE)
             moves[:, block] = _moves(prices.T[order[block]].astype(np.float64, copy=False)).T
+        signed = np.flatnonzero((prices < 0).any(axis=0)).tolist()
+        if broken := [stock for stock in signed if _crosses_zero(prices[:, stock])]:
+            named = some_of([tickers[stock] for stock in broken])
+            log.warning("Left out %s: the adjusted prices pass through zero, so their ratios are no returns.", named)
+            moves[:, np.isin(order, broken)] = np.nan
         return cls(days, tuple(sorted(tickers)), moves)
 
     @classmethod
@@ -56,6 +65,14 @@ class Panel:
                 moves, np.where(np.isin(days, self.days), self.days.searchsorted(days), -1), axis=0
             )
         return replace(self, days=days, tickers=tuple(tickers), moves=moves)
+
+
+def _crosses_zero(prices: Floats) -> bool:
+    """As when dividends are subtracted. A code for "missing" takes one value, and a stray sign stays far from zero."""
+    negative, positive = prices[prices < 0], prices[prices > 0]
+    if len(np.unique(negative)) < 5 or not len(positive):
+        return False
+    return bool(max(-negative.max(), positive.min()) < np.median(np.abs(np.r_[negative, positive])) / 4)
 
 
 def _moves(prices: Floats) -> Floats:

@@ -36,7 +36,7 @@ class Estimator:
 
     name: str
     series: tuple[Series, ...]
-    version: int = 1
+    version: int = 2  # a change to the screen raises this default
     nightly: bool = True
     trains: bool = False  # needs torch, and gains from a GPU
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from models.arrays import Floats
+from models.splits import Doubt
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class WindowResult:
     failures: dict[str, str] = field(default_factory=dict)  # estimator -> error
     insufficient: str | None = None
     device: str = "cpu"
+    doubts: list[Doubt] = field(default_factory=list)
 
     @property
     def values(self) -> dict[str, float | None]:

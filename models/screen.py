@@ -1,18 +1,22 @@
 """Which stocks a window keeps, and the table that the estimators get."""
 
-from dataclasses import dataclass
+import logging
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Floats, Ints, Mask
 from models.method import Method
-from models.splits import false_returns
+from models.splits import BELIEVED, ORDINARY, VERDICTS, Doubt, judge_returns
+from models.windows import Windows
+
+log = logging.getLogger(__name__)
 
 REASONS = ("", "gaps", "stale", "outlier")
 KEPT, GAPS, STALE, OUTLIER = range(4)
 
 MIN_STOCKS = 3
-INDEX_MEMBERS = 50  # with fewer, one firm's collapse is the news, so no stock is left out as an outlier
+MARKET_MEMBERS = 50  # with fewer, one firm's collapse is the news
 OUTLIER_RATIO = 5
 MIN_TYPICAL_SPREAD = 0.01  # or bond funds would evict the stocks
 _RETURN_ROUNDING = 1e-6  # returns are float32
@@ -24,13 +28,41 @@ class Screened:
     table: Floats  # (days, kept stocks) float64, as the estimators take it
     verdicts: Ints  # (members,) an index into REASONS
     insufficient: str | None  # why the window has no value
+    judged: Ints | None  # (days, members) in a portfolio, the verdict on each return
 
 
-def screen(raw: Floats, method: Method) -> Screened:
+def with_kind(method: Method, members: Mask, is_index: bool = False) -> Method:
+    """Where the user names no kind, the members (dates, stocks) of the first full window settle it."""
+    if method.kind is not None:
+        return method
+    counts = members.sum(axis=1)
+    count = int(counts[(counts >= MIN_STOCKS).argmax()]) if len(counts) else 0
+    if is_index or count >= MARKET_MEMBERS:
+        log.info("Taken as a market, whose screen may leave out an outlier. The kind `portfolio` keeps every move.")
+        return replace(method, kind="market")
+    log.info("Taken as a portfolio, since it starts with %d members. Its screen keeps every real move.", count)
+    return replace(method, kind="portfolio")
+
+
+def screen_window(windows: Windows, index: int, method: Method) -> tuple[Screened, list[Doubt]]:
+    """With the returns that it sets aside, or keeps in doubt."""
+    raw = windows.raw(index)
+    screened = screen(raw, method, windows.confirmed_in(index) if method.kind == "portfolio" else None)
+    if (judged := screened.judged) is None or not len(cells := np.argwhere(judged != ORDINARY)):
+        return screened, []
+    tickers, days = windows.members_of(index), windows.dates_in(index).tolist()
+    return screened, [
+        Doubt(tickers[stock], days[row], round(float(raw[row, stock]), 4), VERDICTS[judged[row, stock]])
+        for row, stock in cells
+    ]
+
+
+def screen(raw: Floats, method: Method, confirmed: Mask | None = None) -> Screened:
     """Screen one window (days, members) of log returns in which NaN is missing."""
     days, members = raw.shape
-    is_portfolio = members < INDEX_MEMBERS and not method.is_paper
-    centred, spread = _centre(np.where(false_returns(raw), np.nan, raw) if is_portfolio else raw)
+    is_portfolio = method.kind == "portfolio" and not method.is_paper
+    judged = judge_returns(raw, confirmed) if is_portfolio else None
+    centred, spread = _centre(raw if judged is None else np.where(judged > BELIEVED, np.nan, raw))
     missing = np.isnan(raw).sum(axis=0, dtype=np.int16)  # of `raw`, so that a false return never costs a stock
     verdicts = np.zeros(members, dtype=np.int8)
     if method.is_paper:
@@ -46,7 +78,7 @@ def screen(raw: Floats, method: Method) -> Screened:
     table = (np.nan_to_num(raw.astype(np.float64)) if method.is_paper else centred).compress(kept, axis=1)
     if method.standardize:
         table = standardize(table * (spread[kept] > 0))
-    return Screened(table, verdicts, _insufficiency(verdicts, spread))
+    return Screened(table, verdicts, _insufficiency(verdicts, spread), judged)
 
 
 def standardize(table: Floats) -> Floats:

@@ -71,5 +71,6 @@ def rehearse(estimators: Sequence[str], device: str) -> None:
         ends=np.array([days - 1]),
         rows=np.arange(days).astype("datetime64[D]"),
         members=np.ones((1, stocks), dtype=bool),
+        days=np.array([days - 1], "datetime64[D]"),
     )
     evaluate(windows, Method(window=days, steps=1), estimators, device)

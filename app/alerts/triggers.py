@@ -11,11 +11,11 @@ import sqlalchemy as sa
 from app.freshness import freshness
 from app.history import History, load_history
 from app.settings import Settings
-from app.storage.alerts import add_alert
+from app.storage.alerts import add_alert, count_alerts
 from app.storage.days import first_unsettled_day
-from app.storage.publications import load_workings, newest_value
+from app.storage.publications import Workings, load_workings, newest_value
 from app.storage.universes import Universe, change_universe
-from models.screen import INDEX_MEMBERS
+from models.splits import Doubt
 
 CATCH_UP_DAYS = 10  # more new dates than this are history, of which only the newest can raise an alert
 
@@ -32,7 +32,8 @@ def raise_alerts(connection: sa.Connection, settings: Settings, universe: Univer
             new = new if len(new) <= CATCH_UP_DAYS else new[-1:]
             known = universe.alerted_regime or history.contexts.get(since, {}).get("regime")
             regime = _about_regimes(connection, universe, history, new or [newest.date], known)
-            _about_exclusions(connection, universe, history, new)
+            if universe.method.kind == "portfolio":
+                _about_screen(connection, universe, history, new, since)
         change_universe(connection, universe, alerted_through=newest.date, alerted_regime=regime)
     raise_stale_alert(connection, settings, universe)
 
@@ -63,25 +64,48 @@ def _about_regimes(
                 f"the regime is {regime} on {day}, and was {known}. "
                 f"The dimension is {value}, at percentile {context['percentile']:.0f}."
             )
-            _raise(connection, universe, "regime", day, value, text, previous_regime=known, **context)
+            # Revisions can take a date's regime away and bring it back, and each turn is news.
+            turn = count_alerts(connection, universe, f"regime-{day}-")
+            subject = f"{regime} {turn}" if turn else regime
+            _raise(connection, universe, "regime", day, value, text, subject, previous_regime=known, **context)
         known = regime
     return known
 
 
-def _about_exclusions(connection: sa.Connection, universe: Universe, history: History, days: list[date]) -> None:
+def _about_screen(
+    connection: sa.Connection, universe: Universe, history: History, days: list[date], since: date
+) -> None:
+    """Holdings that are newly left out, and large returns that are newly set aside or in doubt."""
+
+    def workings(day: date) -> Workings:
+        return load_workings(connection, universe, day, day)[day][1]
+
+    known = workings(since).doubts if since in history.by_date else []
     for before, day in pairwise(history.dates):
-        if day in days and history.by_date[day].members < INDEX_MEMBERS:
-            workings = load_workings(connection, universe, before, day)
-            earlier = workings[before][1].excluded
-            if left := {ticker: why for ticker, why in workings[day][1].excluded.items() if ticker not in earlier}:
-                text = f"newly excluded on {day}: {', '.join(f'{ticker} ({why})' for ticker, why in left.items())}."
-                _raise(connection, universe, "excluded", day, history.by_date[day].dimension, text, excluded=left)
+        if day not in days:
+            continue
+        today, value, earlier = workings(day), history.by_date[day].dimension, workings(before).excluded
+        if left := {ticker: why for ticker, why in today.excluded.items() if ticker not in earlier}:
+            text = f"newly excluded on {day}: {', '.join(f'{ticker} ({why})' for ticker, why in left.items())}."
+            _raise(connection, universe, "excluded", day, value, text, excluded=left)
+        if new := [each for each in today.doubts if each not in known]:
+            text = f"large returns in doubt: {'; '.join(str(Doubt.from_json(each)) for each in new)}."
+            _raise(connection, universe, "doubt", day, value, text, doubts=new)
+            known = known + new
 
 
 def _raise(
-    connection: sa.Connection, universe: Universe, kind: str, day: date, value: int | None, text: str, **facts: Any
+    connection: sa.Connection,
+    universe: Universe,
+    kind: str,
+    day: date,
+    value: int | None,
+    text: str,
+    subject: str | None = None,
+    **facts: Any,
 ) -> None:
-    subject = f"{universe.id} {universe.name} {facts.get('regime')}"
+    """An alert of the same kind, day and subject is raised once."""
+    subject = f"{universe.id} {universe.name} {subject}"
     payload = {
         "id": f"{kind}-{day}-{hashlib.sha256(subject.encode()).hexdigest()[:12]}",
         # Slack would read <…> as a link or a mention, and * or _ as emphasis.

@@ -11,6 +11,8 @@ from app.storage.stocks import load_stocks
 from app.storage.timeline import load_timeline
 from app.storage.universes import Source, Universe
 from models import explain as why
+from models.splits import Doubt, about_doubts
+from models.timeline import about_resumptions
 
 _STORED_PRECISION = 1e-4  # of the largest singular value; a restatement below this moves no part visibly
 _MOVED_ON = "The stored returns are no longer those that {} was computed from, so {}."
@@ -32,6 +34,7 @@ class Explanation(BaseModel):
     components: list[why.Component] = Field(default=[], description="The leading principal components.")
     jumps: list[why.Jump] = Field(default=[], description="Lone large returns, such as a spin-off's, largest first.")
     excluded: list[Exclusion]
+    doubts: list[Doubt] = Field(description="In a portfolio, large returns that were set aside or may be splits.")
 
 
 def explain(connection: sa.Connection, universe: Universe, day: date, as_of: datetime | None) -> Explanation:
@@ -47,6 +50,7 @@ def explain(connection: sa.Connection, universe: Universe, day: date, as_of: dat
         dimension=publication.dimension,
         summary=_MOVED_ON.format("this value", "only its excluded stocks can be given"),
         excluded=[Exclusion(ticker=ticker, reason=reason) for ticker, reason in sorted(workings.excluded.items())],
+        doubts=[Doubt.from_json(each) for each in workings.doubts],
     )
     today = why.window_at(timeline.windows, -1, universe.method) if day in dates else None
     if today is None or not _is_behind(today, workings):
@@ -57,11 +61,15 @@ def explain(connection: sa.Connection, universe: Universe, day: date, as_of: dat
     yesterday = why.window_at(timeline.windows, -2, universe.method) if len(dates) == 2 else None
     if yesterday is None:
         answer.summary = "The day before has no value, so there is no change to explain."
+    elif today.days[-1] != np.datetime64(day):
+        answer.summary = about_resumptions([day])
     elif dates[0] in published and not _is_behind(yesterday, published[dates[0]][1]):
         answer.summary = _MOVED_ON.format("the day before", "the change cannot be split")
     else:
         answer.change = why.change(yesterday, today, universe.method)
         answer.summary = _summary(answer.change)
+    if todays := [doubt for doubt in answer.doubts if doubt.date == day]:
+        answer.summary += f" {about_doubts(todays)}"
     return answer
 
 

@@ -56,5 +56,5 @@ def main() -> None:
 
 def start_logging() -> None:
     logging.basicConfig(stream=sys.stderr, format="%(message)s", level=logging.WARNING, force=True)
-    for package in ("app", "workers"):
+    for package in ("app", "workers", "models"):
         logging.getLogger(package).setLevel(logging.INFO)

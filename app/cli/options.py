@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from app.files.options import ReadOptions
-from models.method import PRESETS, Method
+from models.method import KINDS, PRESETS, Method
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -50,6 +50,11 @@ def _gathered(name: str, kind: type, *options: Decorator) -> Decorator:
 
 
 _WINDOW = click.option("--window", type=int, help="Days in a window.  [default: 60]")
+_KIND = click.option(
+    "--kind",
+    type=click.Choice(KINDS),
+    help="A market's screen may leave out an outlier.  [default: market if it starts with 50 members]",
+)
 _PARAMETERS = (
     click.option("--preset", type=click.Choice(PRESETS), help="`paper` is the method as published, with no screen."),
     click.option("--standardize", is_flag=True, default=None, help="Give each column unit variance."),
@@ -71,7 +76,7 @@ _TEXT = (
     click.option("--sheet", metavar="NAME", help="Of a workbook with several."),
 )
 
-window_method = _gathered("method", Method, _WINDOW, *_PARAMETERS)
+window_method = _gathered("method", Method, _WINDOW, _KIND, *_PARAMETERS)
 table_method = _gathered("method", Method, *_PARAMETERS)
 price_reading = _gathered("reading", ReadOptions, _RETURNS, *_TEXT)
 table_reading = _gathered("reading", ReadOptions, *_TEXT)

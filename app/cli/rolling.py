@@ -53,7 +53,8 @@ def rolling(
         raise MarketdimError(f"--start {start} is after --end {end}.")
     check_outputs()
     compute = load_settings().compute
-    job = Job(read_windows(paths, members, reading, method, start, end), method, registry.estimators_for(names))
+    windows, method = read_windows(paths, members, reading, method, start, end)
+    job = Job(windows, method, registry.estimators_for(names))
 
     values: dict[date, dict[str, float | None]] = {}
     summary = Summary()

@@ -33,12 +33,15 @@ def add(name: str, members: Path | None, reading: ReadOptions, method: Method) -
     from app.settings import load_settings
     from app.storage.database import open_database
     from app.storage.universes import BUILT_IN, add_universe
-    from app.update.members import read_yahoo_members, store_members
+    from app.update.members import members_since, read_yahoo_members, store_members
+    from models.screen import with_kind
 
     if (name == BUILT_IN) == (members is not None):
         raise MarketdimError(f"Give --members FILE for any universe but {BUILT_IN}, which has the index's members.")
     listed = read_yahoo_members(members, reading) if members else None
-    with open_database(load_settings()).write() as connection:
+    settings = load_settings()
+    method = with_kind(method, members_since(listed.spells if listed else [], settings.start), is_index=not listed)
+    with open_database(settings).write() as connection:
         added = add_universe(connection, name, "yahoo", method)
         if listed:
             store_members(connection, added, listed)
@@ -51,27 +54,27 @@ def add(name: str, members: Path | None, reading: ReadOptions, method: Method) -
 @click.option("--from", "since", type=options.Day(), help="The first date with these members.")
 @options.table_reading
 def set_members(name: str, file: Path, since: date | None, reading: ReadOptions) -> None:
-    """Change the members of a universe that you added.
+    """Change the members of a universe that you added or imported.
 
-    By default a plain list applies from today, and a file with dates from its first. Earlier dates stay as they are.
+    By default a plain list applies to new days only, and earlier dates stay as they are.
     """
-    from app import calendar
+    from app.files.members import read_members
     from app.settings import load_settings
     from app.storage.database import open_database
-    from app.storage.publications import newest_value
     from app.storage.universes import get_universe
-    from app.update.members import first_day_of, read_yahoo_members, store_members
+    from app.update.members import change_members, check_some_priced, read_yahoo_members
 
-    listed = read_yahoo_members(file, reading)
     with open_database(load_settings()).exclusive() as database, database.write() as connection:
         found = get_universe(connection, name)
-        if found.source != "yahoo" or found.has_public_members:
-            raise MarketdimError(f"{name} was not made by `universe add --members`. For files, use `import --members`.")
-        if since is None and newest_value(connection, found):
-            since = first_day_of(listed, calendar.now().astimezone(calendar.NEW_YORK).date())
-        store_members(connection, found, listed, since)
-    scope = f"from {since} on; --from sets another date" if since else "to its whole history"
-    log.info("The next update applies the new members of %s %s.", name, scope)
+        if found.source == "simulated" or found.has_public_members:
+            raise MarketdimError(f"The members of {name} are built in. Add a universe of your own to choose them.")
+        if found.source == "yahoo":
+            listed = read_yahoo_members(file, reading)
+        else:
+            listed = read_members(file, reading)
+            check_some_priced(connection, found, listed)
+        outcome = change_members(connection, found, listed, since)
+    log.info("%s", f"{outcome} The next update computes with them." if outcome else "Those are the members already.")
 
 
 @universe.command("list")
@@ -93,6 +96,7 @@ def list_() -> None:
         "preset": [each.method.preset for each in universes],
         "latest": [value and value.date for value in newest],
         "members": [value and value.members for value in newest],
+        "kind": [each.method.kind for each in universes],
     }
     write_table(columns, None)
 

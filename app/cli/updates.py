@@ -33,10 +33,19 @@ def update(universe: str | None, start: date | None, end: date | None, full: boo
 @click.option("--universe", required=True, help="The universe to create or add to.")
 @click.option("--members", type=options.INPUT, help="ticker,start_date,end_date, or a list of tickers.")
 @click.option("--follow", is_flag=True, help="Read these files again at every update.")
+@click.option("--from", "since", type=options.Day(), help="The first date with these --members.  [default: new days]")
+@click.option("--force", is_flag=True, help="Take files that do not look like this universe's.")
 @options.price_reading
 @options.window_method
 def import_(
-    paths: tuple[Path, ...], universe: str, members: Path | None, follow: bool, reading: ReadOptions, method: Method
+    paths: tuple[Path, ...],
+    universe: str,
+    members: Path | None,
+    follow: bool,
+    since: date | None,
+    force: bool,
+    reading: ReadOptions,
+    method: Method,
 ) -> None:
     """Store your own price files, then compute."""
     from contextlib import closing
@@ -46,13 +55,15 @@ def import_(
     from app.update import run
     from app.update.scope import Scope
 
+    if since and not members:
+        raise click.UsageError("--from is the first date of --members, which is missing.")
     settings, given = load_settings(), click.get_current_context().params
     parameters = {name: given[name] for name in vars(method) if given[name] is not None}
 
     def store() -> None:
-        from app.update.from_files import Files, import_files
+        from app.update.from_files import Files, Import, import_files
 
         with closing(open_database(settings)) as database:
-            import_files(database, universe, Files(paths, members, reading), parameters, follow)
+            import_files(database, universe, Import(Files(paths, members, reading), parameters, follow, since, force))
 
     sys.exit(not run.update(settings, Scope(universe, fetch=False), prepare=store))

@@ -85,9 +85,9 @@ function jumps(found) {
     jump.ticker,
     shortDate(jump.date),
     signedPercent(Math.expm1(jump.log_return), 0),
-    jump.stock_used ? "Used" : "Left out",
+    jump.return_used ? "Used" : jump.stock_used ? "Set aside" : "Left out",
   ]);
-  return el("div.scroll", { tabIndex: 0 }, table(["Lone jump", "Date", "Return", "Stock"], rows));
+  return el("div.scroll", { tabIndex: 0 }, table(["Lone jump", "Date", "Return", "Screen"], rows));
 }
 
 function excluded(stocks) {

@@ -37,6 +37,7 @@ class Reply:
     answer: Answer
     days: Days = field(default_factory=lambda: np.array([], "datetime64[D]"))
     closes: Floats = field(default_factory=lambda: np.array([]))
+    splits: Floats = field(default_factory=lambda: np.array([]))  # each day's ratio, or NaN
     error: str | None = None
     reached: bool = True
     unlisted: bool = False  # empty because, as Yahoo says, the stock did not trade then
@@ -123,7 +124,7 @@ def _closes(session: _Session, request: Request) -> Reply:
         end=(request.end + timedelta(days=1)).isoformat(),
         interval="1d",
         prepost=False,
-        actions=False,
+        actions=True,
         auto_adjust=False,
         back_adjust=False,
         repair=False,
@@ -135,5 +136,6 @@ def _closes(session: _Session, request: Request) -> Reply:
         return Reply("failed", error="Yahoo sent no adjusted closes")  # yfinance passes the plain ones off as such
     days = table.index.tz_localize(None).to_numpy().astype("datetime64[D]")
     closes = table["Adj Close"].to_numpy(dtype=float, na_value=np.nan)
-    usable = (closes > 0) & (days >= np.datetime64(request.start)) & (days <= np.datetime64(request.end))
-    return Reply("priced", days[usable], closes[usable]) if usable.any() else Reply("empty")
+    splits = table["Stock Splits"].replace(0, np.nan).to_numpy(dtype=float)
+    usable = (np.abs(closes) > 0) & (days >= np.datetime64(request.start)) & (days <= np.datetime64(request.end))
+    return Reply("priced", days[usable], closes[usable], splits[usable]) if usable.any() else Reply("empty")

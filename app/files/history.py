@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 from itertools import compress
 
 import numpy as np
@@ -12,8 +14,30 @@ from models.membership import Spell
 from models.method import Method
 from models.panel import Panel
 from models.screen import MIN_STOCKS
+from models.wording import some_of
 
 log = logging.getLogger(__name__)
+
+LEAP_DAYS = 300  # about what a mistyped year adds
+
+
+def until(panel: Panel, latest: date) -> Panel:
+    """Without the dates in the future. A mistyped year would stand as the newest value, and hide any staleness."""
+    future = panel.days > np.datetime64(latest)
+    if future.all():
+        raise MarketdimError(f"All the dates lie in the future, from {panel.days[0]} on.")
+    if not future.any():
+        return panel
+    log.warning("Left out dates that lie in the future: %s.", some_of(panel.days[future].tolist()))
+    confirmed = {cell: size for cell, size in panel.confirmed.items() if cell[1] <= latest}
+    return replace(panel, confirmed=confirmed).aligned(panel.days[~future], panel.tickers)
+
+
+def without_strays(panel: Panel, latest: date) -> Panel:
+    """Like `until`, but a scenario may lie in the future or run on into it: only dates after a leap are left out."""
+    leaps = (np.diff(panel.days).astype(int) > LEAP_DAYS) & (panel.days[1:] > np.datetime64(latest))
+    is_mistake = leaps.any() and leaps.sum() * 2 < len(leaps)
+    return until(panel, max(latest, panel.days[leaps.argmax()].item())) if is_mistake else panel
 
 
 def check_history(panel: Panel, spells: Sequence[Spell] | None, method: Method) -> None:

@@ -3,18 +3,19 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
 
-from app.files.history import check_history
+from app.files.history import check_history, without_strays
 from app.files.members import read_members
 from app.files.options import ReadOptions
 from app.files.prices import read_panel
 from models.errors import MarketdimError
 from models.method import Method
-from models.timeline import lay_out
+from models.screen import with_kind
+from models.timeline import about_resumptions, lay_out
 from models.windows import Windows
 
 log = logging.getLogger(__name__)
@@ -27,9 +28,10 @@ def read_windows(
     method: Method,
     start: date | None,
     end: date | None,
-) -> Windows:
+) -> tuple[Windows, Method]:
+    """With the method, its kind settled on the whole history."""
     spells = read_members(members, replace(reading, sheet=None)).spells if members else None
-    panel = read_panel(paths, reading)
+    panel = without_strays(read_panel(paths, reading), date.today() + timedelta(days=1))
     check_history(panel, spells, method)
     timeline = lay_out(panel, spells, method.window)
     windows = timeline.windows
@@ -48,4 +50,6 @@ def read_windows(
     holes = timeline.holes[(timeline.holes >= max(first, windows.days[0])) & (timeline.holes <= last)]
     if len(holes):
         log.info("No row for %d dates on which many stocks have no new price, the last %s.", len(holes), holes[-1])
-    return windows.select(wanted)
+    if len(timeline.resumptions):
+        log.info("%s", about_resumptions(timeline.resumptions.tolist()))
+    return windows.select(wanted), with_kind(method, windows.members)

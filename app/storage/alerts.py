@@ -66,3 +66,8 @@ def undelivered_alerts(connection: sa.Connection, universe: Universe) -> Undeliv
 
 def _is_due(webhook: str) -> sa.ColumnElement[bool]:
     return sa.and_(alerts.c.delivered_at.is_(None), alerts.c.refused_by.is_distinct_from(webhook))
+
+
+def count_alerts(connection: sa.Connection, universe: Universe, id_start: str) -> int:
+    which = alerts.c.universe_id == universe.id, alerts.c.id.startswith(id_start)
+    return connection.scalar(sa.select(sa.func.count()).where(*which)) or 0

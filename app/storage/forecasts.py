@@ -25,7 +25,8 @@ def load_forecasts(connection: sa.Connection, universe: Universe) -> list[Foreca
 
 
 def last_origin(connection: sa.Connection, universe: Universe) -> date | None:
-    return connection.scalar(sa.select(sa.func.max(forecasts.c.origin)).where(forecasts.c.universe_id == universe.id))
+    past = forecasts.c.universe_id == universe.id, forecasts.c.origin <= calendar.latest_date()
+    return connection.scalar(sa.select(sa.func.max(forecasts.c.origin)).where(*past))
 
 
 def add_forecasts(

@@ -41,6 +41,7 @@ class Workings:
     excluded: dict[str, str]  # ticker -> reason
     spectra: dict[str, Any]  # estimator -> its values, descending
     stocks: Sequence[str]  # the tickers used
+    doubts: list[dict[str, Any]]  # the fields of each Doubt
 
 
 _SUMMARY = [publications.c[field.name] for field in fields(Publication)]

@@ -43,6 +43,7 @@ universes = sa.Table(
     sa.Column("members_checked_at", Moment),
     sa.Column("alerted_through", sa.Date),
     sa.Column("alerted_regime", sa.Text),
+    sa.Column("members_file", sa.JSON(none_as_null=True)),
     sqlite_autoincrement=True,  # a removed universe's id must not come back, for the sake of caches
 )
 
@@ -78,6 +79,16 @@ returns = sa.Table(
     _universe_id(),
     sa.Column("date", sa.Date, primary_key=True),
     sa.Column("log_returns", sa.LargeBinary, nullable=False),  # little-endian float32, by stocks.position
+)
+
+# Large returns that the source calls real. One that has since been corrected is no longer confirmed.
+confirmations = sa.Table(
+    "confirmations",
+    metadata,
+    _universe_id(),
+    sa.Column("ticker", sa.Text, primary_key=True),
+    sa.Column("date", sa.Date, primary_key=True),
+    sa.Column("log_return", sa.Float, nullable=False),
 )
 
 days = sa.Table(
@@ -127,6 +138,7 @@ publications = sa.Table(
     sa.Column("excluded", sa.JSON, nullable=False),
     sa.Column("spectra", sa.JSON, nullable=False),
     sa.Column("stocks", sa.JSON, nullable=False),
+    sa.Column("doubts", sa.JSON, nullable=False, server_default="[]"),
     sa.Index("publications_by_date", "universe_id", "date"),
     sa.Index("publications_in_order", "universe_id", "id"),
     sqlite_autoincrement=True,

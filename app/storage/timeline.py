@@ -8,22 +8,20 @@ import sqlalchemy as sa
 from app import calendar
 from app.storage.returns import load_panel, stored_day_before
 from app.storage.universes import Universe, load_spells
-from models.holes import RECENT_DAYS, WEEKEND_MEMORY
-from models.timeline import Timeline, lay_out
-
-_WARM_UP = RECENT_DAYS + WEEKEND_MEMORY  # rows before the rules for holes see all that they look back on
+from models.timeline import LOOK_BACK, Timeline, lay_out
 
 
 def load_timeline(connection: sa.Connection, universe: Universe, start: date, end: date = date.max) -> Timeline:
     """Holds every window and hole from `start` to `end`, as the whole history would give them, and some earlier."""
     length, spells = universe.method.window, load_spells(connection, universe)
-    reach = length + 2 * _WARM_UP
+    end = min(end, calendar.latest_date())
+    reach = length + LOOK_BACK + 20
     while True:
         first = stored_day_before(connection, universe, start, reach)
         panel = load_panel(connection, universe, first or date.min, end)
         if universe.source == "yahoo" and universe.last_day and len(panel.days):
             panel = panel.aligned(calendar.sessions(panel.days[0].item(), min(end, universe.last_day)), panel.tickers)
         timeline = lay_out(panel, spells, length)
-        if first is None or timeline.windows.rows.searchsorted(np.datetime64(start)) >= length + _WARM_UP:
+        if first is None or timeline.windows.rows.searchsorted(np.datetime64(start)) >= length + LOOK_BACK:
             return timeline
         reach *= 2  # holes are no rows, so the windows reach further back

@@ -36,6 +36,7 @@ class Universe:
     members_checked_at: datetime | None  # when the public list of members was last read
     alerted_through: date | None
     alerted_regime: str | None  # the regime as the webhook's readers know it
+    members_file: dict[str, Any] | None  # what the followed members file has shown
 
     @property
     def is_live(self) -> bool:

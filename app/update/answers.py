@@ -1,6 +1,6 @@
 """What Yahoo's answers say about each stock, and what they say about Yahoo."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -10,6 +10,8 @@ from app import calendar
 from app.feeds.yahoo import Reply, Request
 from app.storage.stocks import Answer, Stock
 from app.update.wanted import RECHECKED_DAYS, open_doubt
+from models.evidence import with_evidence
+from models.exchanges import HOME, LONGEST_CLOSURE, by_exchange
 from models.holes import MANY, first_gaps, frozen_cells, too_many
 from models.merge import Merged
 from models.panel import Panel
@@ -17,20 +19,22 @@ from models.panel import Panel
 BELIEVED_AFTER = timedelta(days=14)  # Yahoo has lost splits for four days
 
 Replies = Mapping[Request, Reply]
+LastStored = Callable[[Collection[str]], dict[str, date]]  # each stock's last stored price; date.min for none
 
 
 def is_whole(request: Request, reply: Reply) -> bool:
     return _last_move(reply) == request.end
 
 
-def vanished(current: Replies, members: int) -> list[str]:
-    """The current members that got a 404, if they are so many that it is an outage."""
+def vanished(current: Replies, members: int, last_stored: LastStored) -> list[str]:
+    """The current members that got a 404, if so many went at once that it is an outage."""
     absent = [request.ticker for request, reply in current.items() if reply.answer == "absent"]
-    return absent if len(absent) * 10 > members and len(absent) >= min(MANY, members) else []
+    wave = _largest_wave(last_stored(absent)) if len(absent) * 10 > members else []
+    return wave if len(wave) * 10 > members and len(wave) >= min(MANY, members) else []
 
 
-def behind(current: Replies, members: int) -> dict[str, date]:
-    """The current members that lack the newest day, with their last, if they are too many to do without.
+def behind(current: Replies, members: int, last_stored: LastStored) -> dict[str, date]:
+    """The current members that lack the newest day, with their last, if too many stopped at once to do without.
 
     The rule for holes forgets a stock after five days, and would then let a part of the market pass for the whole.
     """
@@ -42,7 +46,30 @@ def behind(current: Replies, members: int) -> dict[str, date]:
         if not reply.unlisted
     }
     late = {request.ticker: day for request, day in last.items() if day < request.end}
-    return late if too_many(len(late), members) else {}
+    if not too_many(len(late), members):
+        return {}
+    if len(late) * 2 < members:
+        resting = _on_holiday(last)
+        late = {ticker: day for ticker, day in late.items() if ticker not in resting}
+    stops = late | last_stored([ticker for ticker, day in late.items() if day == date.min])
+    wave = _largest_wave(stops)
+    return {ticker: late[ticker] for ticker in wave} if too_many(len(wave), members) else {}
+
+
+def _largest_wave(stops: Mapping[str, date]) -> list[str]:
+    """The most stocks whose prices end within a week of each other. Delistings come one by one."""
+    waves = ([ticker for ticker, day in stops.items() if 0 <= (day - first).days <= 7] for first in set(stops.values()))
+    return max(waves, key=len, default=[])
+
+
+def _on_holiday(last: Mapping[Request, date]) -> set[str]:
+    """The stocks of other exchanges, where all stopped a few days ago."""
+    requests, resting = list(last), set[str]()
+    for exchange, stocks in by_exchange([request.ticker for request in requests]).items():
+        waits = {requests[stock].ticker: (requests[stock].end - last[requests[stock]]).days for stock in stocks}
+        if exchange != HOME and min(waits.values()) > 0:
+            resting.update(ticker for ticker, days in waits.items() if days < LONGEST_CLOSURE)
+    return resting
 
 
 def _last_move(reply: Reply) -> date:
@@ -54,11 +81,13 @@ def as_panel(replies: Replies) -> Panel:
     """On the exchange's own days: a row for any other day is dropped, and of two rows for a day the last stands."""
     priced = {request.ticker: reply for request, reply in replies.items() if reply.answer == "priced"}
     days = np.unique(np.concatenate([np.array([], "datetime64[D]"), *(reply.days for reply in priced.values())]))
-    closes = np.full((len(days), len(priced)), np.nan)
-    for column, reply in zip(closes.T, priced.values(), strict=True):
-        column[days.searchsorted(reply.days)] = reply.closes
+    closes, splits = np.full((2, len(days), len(priced)), np.nan)
+    for column, ticker in enumerate(tickers := sorted(priced)):
+        rows = days.searchsorted(priced[ticker].days)
+        closes[rows, column], splits[rows, column] = priced[ticker].closes, priced[ticker].splits
     traded = calendar.are_sessions(days)
-    panel = Panel.of_prices(days[traded], list(priced), closes[traded])
+    # Yahoo has lost a split's event and its adjustment together, so the lack of an event confirms no fall.
+    panel = with_evidence(Panel.of_prices(days[traded], tickers, closes[traded]), splits[traded], None)
     # Stored, a frozen day's prices would pass for real once some other stocks had healed. A few may repeat by chance.
     frozen = frozen_cells(panel)
     panel.moves[frozen & (frozen.sum(axis=1, keepdims=True) >= MANY)] = np.nan

@@ -13,11 +13,13 @@ from app.storage.publications import load_workings, publish
 from app.storage.runs import record_failures
 from app.storage.timeline import load_timeline
 from app.storage.universes import Universe
-from app.update.report import Report, some_of
+from app.update.report import Report
 from app.update.revisions import next_entry
 from app.update.scope import Scope
 from models.registry import nightly_estimators
 from models.results import WindowResult
+from models.splits import Doubt, about_doubts
+from models.wording import some_of
 from workers.jobs import Job
 from workers.runner import Runner
 
@@ -37,12 +39,21 @@ def compute(database: Database, universe: Universe, scope: Scope, runner: Runner
         by_work[tuple(name for name in versions if name not in done)][day.date] = day
     report.begin("computing dates", len(queue), "date")
     failed: set[date] = set()
+    doubts: set[Doubt] = set()
+    left_out: set[str] = set()
     for estimators, days in by_work.items():
         chosen = windows.select(np.isin(windows.days, np.array(list(days), "datetime64[D]")))
         for results in runner.run(Job(chosen, universe.method, estimators)):
             _store(database, universe, results, days, versions, report)
             failed.update(result.day for result in results if result.failures)
+            doubts.update(doubt for result in results for doubt in result.doubts)
+            if universe.method.kind == "portfolio":
+                left_out.update(f"{ticker} ({why})" for result in results for ticker, why in result.excluded.items())
             report.advance(len(results))
+    if doubts:
+        report.note(about_doubts(doubts))
+    if left_out:
+        report.note(f"Left out of some windows: {some_of(left_out)}.")
     if failed:
         report.trouble(f"Some estimates failed for {some_of(failed)}; `marketdim status` gives the errors.")
 

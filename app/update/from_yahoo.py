@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 from datetime import date, timedelta
+from functools import partial
 
 from app import calendar
 from app.feeds import sp500, yahoo
@@ -11,15 +12,16 @@ from app.feeds.yahoo import Reply, Request
 from app.settings import Settings
 from app.storage.database import Database
 from app.storage.days import days_without_window
-from app.storage.returns import store_download
+from app.storage.returns import last_priced_days, store_download
 from app.storage.stocks import Stock, add_stocks, change_stocks, set_sectors
 from app.storage.universes import Universe, ask_for_review, change_universe, load_spells, replace_spells
 from app.update import answers
 from app.update.answers import Replies
-from app.update.report import Report, some_of
+from app.update.report import Report
 from app.update.scope import Scope
 from app.update.wanted import needed_ranges, requests
 from models.errors import MarketdimError
+from models.wording import some_of
 
 SAVE_EVERY = 30  # seconds; a download that is cut short resumes from what was saved
 
@@ -104,7 +106,10 @@ def _download(
     missing = {each.ticker for each in wanted if each not in replies or replies[each].answer == "failed"}
     heard_of = current - missing  # in this run, or up to date from an earlier one
     answered = {request: reply for request, reply in replies.items() if request.ticker in heard_of}
-    vanished, behind = answers.vanished(answered, len(heard_of)), answers.behind(answered, len(heard_of))
+    with database.read() as connection:
+        last_stored = partial(last_priced_days, connection, universe)
+        vanished = answers.vanished(answered, len(heard_of), last_stored)
+        behind = answers.behind(answered, len(heard_of), last_stored)
     if vanished:
         advice = "" if universe.has_public_members else " If they are, give them an end_date in the members file."
         report.trouble(f"Yahoo has no prices for {some_of(vanished)}: too many at once to be delistings.{advice}")

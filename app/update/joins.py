@@ -9,10 +9,10 @@ import sqlalchemy as sa
 from app import calendar
 from app.storage.returns import load_panel, stored_day_before
 from app.storage.universes import Universe
-from app.update.report import some_of
 from models.errors import MarketdimError
 from models.holes import RECENT_DAYS, too_many
 from models.panel import ROUNDED_RETURN, Panel
+from models.wording import some_of
 
 
 def check_days_join(stored: list[date], panel: Panel) -> None:
@@ -45,12 +45,13 @@ def check_stocks_join(connection: sa.Connection, universe: Universe, panel: Pane
 
 
 def check_last_day_stands(before: Panel, after: Panel) -> None:
-    """`before` is the stored row of the files' last day. A corrected price there changes the next day's return too."""
+    """`before` holds the stored rows of the files' days. A corrected last price changes the next day's return too."""
     now = after.aligned(before.days, before.tickers).moves
-    comparable = np.isfinite(before.moves) & np.isfinite(now)
-    change = np.subtract(now, before.moves, out=np.zeros_like(now), where=comparable)
-    if changed := list(compress(before.tickers, np.abs(change).max(axis=0, initial=0) > ROUNDED_RETURN)):
+    change = np.nan_to_num(now, posinf=0) - np.nan_to_num(before.moves, posinf=0)
+    since = np.abs(change[::-1].cumsum(axis=0))  # how far the last price has moved against each earlier one
+    is_new = np.isfinite(before.moves[-1]) & np.isfinite(now[-1]) & (since > ROUNDED_RETURN).all(axis=0)
+    if changed := list(compress(before.tickers, is_new)):
         raise MarketdimError(
-            f"The files end on {before.days[0]} and change that day's return of {some_of(changed)}. "
+            f"The files end on {before.days[-1]} and change that day's price of {some_of(changed)}. "
             "Include the day after too, whose return depends on the same price."
         )

@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections.abc import Collection
 from typing import Any, NoReturn
 
 from tqdm import tqdm
@@ -12,6 +11,7 @@ from app.storage.database import Database
 from app.storage.runs import State, change_run, start_run
 from app.storage.universes import Universe
 from models.merge import Merged
+from models.wording import some_of
 
 log = logging.getLogger(__name__)
 
@@ -90,9 +90,3 @@ class Report:
         with self._database.write() as connection:
             change_run(connection, self._run_id, **progress | outcome | columns)
         self._saved_at = time.monotonic()
-
-
-def some_of(names: Collection[object]) -> str:
-    """A list that is short enough for a message."""
-    shown = ", ".join(sorted(map(str, names))[:8])
-    return shown if len(names) <= 8 else f"{shown} and {len(names) - 8} more"

@@ -16,18 +16,23 @@ from app.storage.timeline import load_timeline
 from app.storage.universes import Universe, change_universe, load_spells
 from app.update.revisions import withdrawal
 from models.membership import Spell, member_mask
+from models.timeline import Timeline, about_resumptions
 from models.windows import Windows
+from models.wording import some_of
 
 HOLE = "too many members lack a price for that day, or repeat their last"
+TOO_EARLY = "too few earlier days are left for a window"
+FUTURE = "it lies in the future"
 
 Standing = tuple[State, str | None, str | None]  # with its reason, and the digest of its inputs
 
 
-def review(connection: sa.Connection, universe: Universe) -> list[date]:
-    """Bring `days` in line with the stored returns and members. Returns the holes that are new."""
+def review(connection: sa.Connection, universe: Universe) -> list[str]:
+    """Bring `days` in line with the stored returns and members. Returns notes on the holes and breaks that are new."""
     if (since := universe.review_from) is None:
         return []
-    standings = _standings(connection, universe, since)
+    timeline = load_timeline(connection, universe, since)
+    standings = _standings(connection, universe, timeline, since)
     stored = {day.date: day for day in load_days(connection, universe, since)}
     now, changed = calendar.now(), []
     for when, (state, reason, inputs) in standings.items():
@@ -42,15 +47,22 @@ def review(connection: sa.Connection, universe: Universe) -> list[date]:
     gone = sorted(stored.keys() - standings.keys())
     for when in gone + [day.date for day in changed if day.state == "hole"]:
         if when in stored and stored[when].computed_inputs:
-            reason = "too few earlier days are left for a window" if when in gone else HOLE
+            reason = HOLE if when not in gone else FUTURE if when > calendar.latest_date() else TOO_EARLY
             publish(connection, universe, [withdrawal(*load_workings(connection, universe, when, when)[when], reason)])
     save_days(connection, universe, changed, gone)
     change_universe(connection, universe, review_from=None)
-    return [day.date for day in changed if day.state == "hole"]
+    return list(_notes(universe, changed, timeline))
 
 
-def _standings(connection: sa.Connection, universe: Universe, since: date) -> dict[date, Standing]:
-    timeline = load_timeline(connection, universe, since)
+def _notes(universe: Universe, changed: list[Day], timeline: Timeline) -> Iterator[str]:
+    if holes := [day.date for day in changed if day.state == "hole"]:
+        advice = f" If those stocks have left, say so with --members and --from {holes[-5:][0]}."
+        yield f"No value for {some_of(holes)}: many stocks have no new price.{advice * (universe.source == 'files')}"
+    if resumptions := set(timeline.resumptions.tolist()) & {day.date for day in changed}:
+        yield about_resumptions(resumptions)
+
+
+def _standings(connection: sa.Connection, universe: Universe, timeline: Timeline, since: date) -> dict[date, Standing]:
     first = max(since, universe.first_day or since)
     windows = timeline.windows.select(timeline.windows.days >= np.datetime64(first))
     standings: dict[date, Standing] = {day: ("hole", HOLE, None) for day in timeline.holes.tolist() if day >= since}
@@ -68,7 +80,10 @@ def _digests(windows: Windows) -> Iterator[str]:
     for index, mask in enumerate(windows.members):
         if not index or (mask != windows.members[index - 1]).any():
             members = hashlib.sha256("\0".join(tickers[mask]).encode()).hexdigest()[:16]
-        yield f"{members}:{hashlib.sha256(windows.raw(index).data).hexdigest()[:16]}"
+        returns = hashlib.sha256(windows.raw(index).data)
+        if (confirmed := windows.confirmed_in(index)) is not None:
+            returns.update(confirmed.data)
+        yield f"{members}:{returns.hexdigest()[:16]}"
 
 
 def _unknown_days(connection: sa.Connection, universe: Universe, first: date, last: date) -> Iterator[tuple[date, str]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from app import calendar
-from app.storage.days import Day
+from app.storage.days import Day, parse_versions
 from app.storage.publications import Cause, Publication, Workings
 from models.arrays import Floats
 from models.method import Method
@@ -21,7 +21,7 @@ def next_entry(day: Day, result: WindowResult, method: Method, previous: Entry |
     if previous is None:
         return summary, workings
     old, old_workings = previous
-    if day.inputs == day.computed_inputs:  # only some estimators ran, and the others' values still hold
+    if day.inputs == day.computed_inputs and not result.insufficient:  # the estimators that did not run still hold
         estimates = old.estimates | summary.estimates
         summary = replace(summary, estimates=estimates, dimension=_headline(estimates))
         workings = replace(
@@ -37,7 +37,8 @@ def next_entry(day: Day, result: WindowResult, method: Method, previous: Entry |
     same_stocks = (list(workings.stocks), workings.excluded) == (old_workings.stocks, old_workings.excluded)
     if not (same_values and same_stocks and summary.state == old.state):
         return replace(summary, revision=old.revision + 1, cause=_cause(day)), workings
-    if summary.estimates.keys() != old.estimates.keys() or workings.features != old_workings.features:
+    same_notes = (workings.features, workings.doubts) == (old_workings.features, old_workings.doubts)
+    if summary.estimates.keys() != old.estimates.keys() or not same_notes:
         return replace(summary, revision=old.revision, cause=old.cause), workings
     return None
 
@@ -45,7 +46,7 @@ def next_entry(day: Day, result: WindowResult, method: Method, previous: Entry |
 def withdrawal(old: Publication, workings: Workings, reason: str) -> Entry:
     """For a date that had an answer and turns out to have no window."""
     summary = Publication(old.date, old.revision + 1, "prices", calendar.now(), "withdrawn", reason, 0, 0, None, {})
-    return summary, Workings(None, workings.device, {}, workings.method, {}, {}, [])
+    return summary, Workings(None, workings.device, {}, workings.method, {}, {}, [], [])
 
 
 def _first_entry(result: WindowResult, method: Method) -> Entry:
@@ -70,12 +71,15 @@ def _first_entry(result: WindowResult, method: Method) -> Entry:
         excluded=result.excluded,
         spectra={name: _six_digits(it.spectrum) for name, it in each if it.spectrum is not None},
         stocks=result.used,
+        doubts=[doubt.to_json() for doubt in result.doubts],
     )
     return summary, workings
 
 
 def _cause(day: Day) -> Cause:
-    if day.inputs == day.computed_inputs:
+    headline = next(each for each in ESTIMATORS.values() if HEADLINE in (series.name for series in each.series))
+    is_upgrade = parse_versions(day.computed_versions).get(headline.name, headline.version) != headline.version
+    if day.inputs == day.computed_inputs or is_upgrade:  # a new release may lay the same prices out differently
         return "method"
     members, computed_members = (str(inputs).partition(":")[0] for inputs in (day.inputs, day.computed_inputs))
     return "membership" if day.computed_inputs and members != computed_members else "prices"

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 
 from app import calendar
 from app.alerts.delivery import deliver_alerts
@@ -15,7 +15,7 @@ from app.storage.publications import newest_value
 from app.storage.universes import Universe, all_universes, get_universe
 from app.update.compute import compute
 from app.update.outlook import forecast
-from app.update.report import Report, some_of
+from app.update.report import Report
 from app.update.review import review
 from app.update.scope import Scope
 from models.errors import MarketdimError
@@ -29,7 +29,9 @@ RECONNECT_SECONDS = 120
 def update(settings: Settings, scope: Scope, prepare: Callable[[], None] = lambda: None) -> bool:
     """Whether all that was asked for is now stored. `prepare` runs first, while a worker starts."""
     reports: list[Report] = []
-    with Runner(settings.compute, on_wait=lambda reason: reports[-1].wait(reason)) as runner:
+    with Runner(
+        settings.compute, on_wait=lambda reason: reports[-1].wait(reason), on_note=lambda note: reports[-1].note(note)
+    ) as runner:
         runner.warm_up()
         prepare()
         give_up_at = None
@@ -69,22 +71,26 @@ def _run(
             _fetch(settings, database, universe, scope, report)
         with database.write() as connection:
             universe = get_universe(connection, universe.name)
-            holes = review(connection, universe)
-        if holes:
-            advice = " If those stocks have left, say so with --members." if universe.source == "files" else ""
-            report.note(f"No value for {some_of(holes)}: many stocks have no new price.{advice}")
+            notes = review(connection, universe)
+        for note in notes:
+            report.note(note)
         compute(database, universe, scope, runner, report)
         report.end_bar()
         with database.write() as connection:
             forecast(connection, universe)
         _sum_up(database, universe, scope, report)
         report.finish("incomplete" if report.has_trouble else "succeeded")
-    except Exception as error:
-        with suppress(DatabaseError):
-            report.finish("failed", str(error) if isinstance(error, MarketdimError) else type(error).__name__)
+        with database.write() as connection:
+            raise_alerts(connection, settings, universe)
+    except DisconnectedError:
         raise
-    with database.write() as connection:
-        raise_alerts(connection, settings, universe)
+    except Exception as error:  # the other universes still get their night
+        is_explained = isinstance(error, MarketdimError)
+        try:
+            report.finish("failed", str(error) if is_explained else type(error).__name__)
+        except DatabaseError:
+            raise error from None
+        log.error("%s: the update failed: %s", universe.name, error, exc_info=not is_explained)
 
 
 def _fetch(settings: Settings, database: Database, universe: Universe, scope: Scope, report: Report) -> None:

@@ -77,3 +77,26 @@ def test_a_revision_that_changes_the_regime_is_announced(port):
     assert [(alert["regime"], alert["date"]) for alert in receiver.posts] == [
         ("stressed", str(prices.index[-1].date()))
     ]
+
+
+def test_a_regime_that_revisions_take_away_and_bring_back_is_announced_each_time(port):
+    calm = made_up_prices(days=200, stocks=45)
+    crash = calm.copy()
+    crash.iloc[198:] *= 0.8
+    with Receiver(port=port) as receiver:
+        for prices in (calm, crash, calm, crash):
+            import_prices(prices, "mine", "--window", 20)
+    assert [alert["regime"] == "stressed" for alert in receiver.posts] == [True, False, True]
+    assert len({alert["id"] for alert in receiver.posts}) == 3
+
+
+def test_a_return_that_is_set_aside_or_in_doubt_is_announced_once(port):
+    prices = made_up_prices(days=40)
+    prices.iloc[31:, 0] *= 0.1
+    prices.iloc[33:, 1] *= 0.4
+    with Receiver(port=port) as receiver:
+        for rows in (31, 32, 33, 35, 40):
+            import_prices(prices.iloc[:rows], "mine", "--window", 20)
+    named = [(each["ticker"], each["verdict"]) for alert in receiver.posts for each in alert["doubts"]]
+    assert named == [("S000", "split"), ("S001", "believed")]
+    assert "S000 -90% on" in receiver.posts[0]["text"]

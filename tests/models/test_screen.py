@@ -43,12 +43,12 @@ def test_bond_funds_do_not_evict_stocks(members):
     assert not screen(raw, Method()).verdicts.any()
 
 
-def test_the_outlier_rule_goes_by_members_and_not_by_survivors():
-    raw = returns(50)
-    raw[:, 0] *= 20
-    raw[:, 1:6] = np.nan
-    assert screen(raw, Method()).verdicts[0] == OUTLIER
-    assert screen(raw[:, :49], Method()).verdicts[0] == KEPT
+@pytest.mark.parametrize("members", [10, 100])
+def test_the_outlier_rule_goes_by_kind_and_not_by_size(members):
+    raw = returns(members)
+    raw[:, 0] *= 12
+    assert screen(raw, Method(kind="market")).verdicts[0] == OUTLIER
+    assert screen(raw, Method(kind="portfolio")).verdicts[0] == KEPT
 
 
 def test_the_paper_preset_neither_screens_nor_centres():

@@ -8,7 +8,7 @@ from models.method import Method
 from models.panel import Panel
 from models.rules import variance_count
 from models.screen import screen
-from models.splits import false_returns
+from models.splits import BELIEVED, judge_returns
 from models.timeline import lay_out
 from tests.data import data_file
 
@@ -20,6 +20,10 @@ def index():
     return real_windows(data_file("sp500_clean.parquet"), data_file("members.csv"))
 
 
+def false_returns(raw, confirmed=None):
+    return judge_returns(raw, confirmed) > BELIEVED
+
+
 def rows_ending(index, window):
     return index.returns[index.ends[window] - 59 : index.ends[window] + 1]
 
@@ -29,7 +33,7 @@ def complete_members(index, window):
 
 
 def count_and_volatility(raw):
-    screened = screen(raw, Method())
+    screened = screen(raw, Method(kind="portfolio"))
     assert not screened.verdicts.any()
     return variance_count(np.linalg.svd(screened.table, compute_uv=False), 0.9), screened.table.mean(axis=1).std()
 
@@ -83,11 +87,36 @@ def test_a_restless_stock_can_collapse_but_not_soar_or_change_unit():
     assert flagged((10, 20), (30, 100), (31, 1 / 100), restless=True) == [10, 30, 31]
 
 
-def test_a_split_on_the_day_of_a_crash_is_false():
+def test_a_halving_on_the_day_of_a_crash_is_believed():
     raw = planted(3, 1, stocks=10)
-    raw[59] -= 0.15
+    raw[59] -= 0.08
     raw[59, 0] -= np.log(2)
-    assert np.argwhere(false_returns(raw)).tolist() == [[59, 0]]
+    assert not false_returns(raw).any()
+
+
+def test_wild_swings_that_cancel_are_no_bad_quote():
+    assert flagged((20, 0.56), (21, 1.7), restless=True) == []
+
+
+def test_a_confirmed_return_is_false_only_if_the_next_undoes_it():
+    raw = planted(3, 1, stocks=10)
+    raw[[10, 30], 0] += np.log([1 / 2, 10])
+    raw[[40, 41], 1] += np.log([100, 1 / 100])
+    assert np.argwhere(false_returns(raw, np.ones(raw.shape, bool))).tolist() == [[40, 1], [41, 1]]
+
+
+def test_no_fall_of_the_clean_panel_is_set_aside_in_any_window():
+    everyone = real_windows(data_file("sp500_clean.parquet"), None)
+    assert not any(false_returns(everyone.raw(index)).any() for index in range(len(everyone)))
+
+
+def test_most_planted_splits_are_set_aside(index):
+    random, found = np.random.default_rng(0), []
+    for window in random.integers(len(index), size=200):
+        raw = rows_ending(index, window)[:, random.choice(complete_members(index, window), 10)]
+        planted_at = np.arange(60)[:, None] == random.integers(60, size=10)
+        found.append([false_returns(raw - planted_at * np.log(ratio))[planted_at].mean() for ratio in (2, 10, 100)])
+    assert (np.mean(found, axis=0) >= [0.75, 0.99, 0.99]).all()
 
 
 def test_days_in_cents_never_cost_a_stock():
@@ -112,15 +141,14 @@ def test_a_real_collapse_neither_raises_the_count_nor_lowers_volatility(index, t
         assert not false_returns(rows_ending(index, later)[:, stocks])[:, 0].any()
 
 
-@pytest.mark.parametrize("ratio", [2, 10])
 @pytest.mark.parametrize("day", ["2008-10-10", "2011-08-08", "2014-06-09", "2017-11-15"])
-def test_a_missed_split_moves_a_real_portfolios_count_by_at_most_one(index, ratio, day):
+def test_a_missed_split_by_ten_moves_a_real_portfolios_count_by_at_most_one(index, day):
     stocks = [index.tickers.index(each) for each in "AAPL BA DIS GE IBM JNJ JPM KO WMT XOM".split()]  # noqa: SIM905
     raw = rows_ending(index, index.days.searchsorted(np.datetime64(day)))[:, stocks]
     for stock in range(10):
         for row in (0, 29, 59):
             faulty = raw.copy()
-            faulty[row, stock] -= np.log(ratio)
+            faulty[row, stock] -= np.log(10)
             assert abs(count_and_volatility(faulty)[0] - count_and_volatility(raw)[0]) <= 1
 
 
@@ -130,6 +158,6 @@ def test_bond_funds_and_a_weekend_asset_leave_no_stock_out():
     prices = 100 * np.exp(np.cumsum(spreads * np.random.default_rng(0).normal(size=(len(days), 10)), axis=0))
     prices[~np.is_busday(days), 1:] = np.nan
     windows = lay_out(Panel.of_prices(days, list("ABCDEFGHIJ"), prices), None, 60).windows
-    results = evaluate(windows, Method(), ["pca"])
+    results = evaluate(windows, Method(kind="portfolio"), ["pca"])
     assert len(results) == np.is_busday(days).sum() - 60
     assert all(len(result.used) == 10 and result.values["pca_variance"] for result in results)

@@ -36,7 +36,9 @@ def job(count, estimators, marks=None, length=20):
         members[index, :mark] = False
     tickers = tuple(f"S{stock:02}" for stock in range(STOCKS))
     days = np.datetime64("2020-01-01") + np.arange(1 - length, count)
-    windows = Windows(returns, tickers, length, np.arange(count) + length - 1, days, members)
+    windows = Windows(
+        returns, tickers, length, np.arange(count) + length - 1, days, members, days[length - 1 :][:count]
+    )
     return Job(windows, Method(window=length), estimators)
 
 

@@ -15,7 +15,8 @@ def chunks_of(ends, stocks, length, workers=2, on_gpu=False):
     ends = np.asarray(ends) + length - 1
     returns = np.broadcast_to(np.float32(0), (ends[-1] + 1, stocks))
     members = np.broadcast_to(True, (len(ends), stocks))
-    windows = Windows(returns, ("",) * stocks, length, ends, np.arange(len(returns)).astype("datetime64[D]"), members)
+    days = np.arange(len(returns)).astype("datetime64[D]")
+    windows = Windows(returns, ("",) * stocks, length, ends, days, members, days[ends])
     route = Route(("autoencoder",), None, lambda: workers)
     return list(cut(Job(windows, Method(window=length), route.estimators), replace(route, on_gpu=on_gpu)))
 

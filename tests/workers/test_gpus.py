@@ -7,7 +7,7 @@ from app.settings import load_settings
 from app.storage.database import open_database
 from app.storage.publications import load_workings
 from app.storage.universes import get_universe
-from tests.markets import import_prices, made_up_prices
+from tests.markets import import_prices, made_up_prices, marketdim
 from tests.workers import stand_in
 from tests.workers.processes import Cluster
 
@@ -33,6 +33,7 @@ def test_auto_goes_on_without_it_and_says_so(old_gpu, monkeypatch, gpus, instead
     monkeypatch.setenv("STAND_IN_GPUS", str(gpus))
     assert import_prices(PRICES).stderr.count(f"{CAUSE} Going on with {instead}.") == 1
     assert stored_devices() == [device] * 5
+    assert CAUSE in marketdim("status").stdout
 
 
 def test_cuda_is_a_clear_error_that_leaves_no_process(old_gpu, monkeypatch):
@@ -54,3 +55,4 @@ def test_a_dask_worker_does_the_same(old_gpu, tmp_path, monkeypatch):
         assert insisting.wait(60) == 1
         assert CAUSE in cluster.log(insisting)
     assert stored_devices() == ["cpu"] * 5
+    assert CAUSE in marketdim("status").stdout

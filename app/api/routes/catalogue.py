@@ -14,7 +14,7 @@ from app.storage.days import day_range
 from app.storage.publications import newest_value
 from app.storage.returns import stored_days
 from app.storage.universes import Source, Universe, all_universes, find_universe, get_universe
-from models.method import Method
+from models.method import Kind, Method
 from models.registry import ESTIMATORS, HEADLINE
 
 router = APIRouter(prefix="/v1", tags=["Catalogue"], route_class=StrictRoute)
@@ -39,6 +39,7 @@ class UniverseEntry(BaseModel):
     window: int
     step: Step = Field(description="The time from one date to the next, in which windows and horizons count.")
     preset: str
+    kind: Kind = Field(description="A market's screen may leave out an outlier; a portfolio's drops no real move.")
     method: Method
     first_date: date | None = Field(description="The first date that has, or will get, a value.")
     latest_date: date | None = Field(description="The newest date that has a value.")
@@ -94,6 +95,7 @@ def _entry(connection: sa.Connection, universe: Universe, default: str) -> Unive
         window=universe.method.window,
         step=spacing_of(stored_days(connection, universe) if universe.source == "files" else []).step,
         preset=universe.method.preset,
+        kind=universe.method.kind or "market",
         method=universe.method,
         first_date=span[0] if span else None,
         latest_date=newest.date if newest else None,

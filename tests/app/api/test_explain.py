@@ -83,3 +83,15 @@ def test_real_rebounds_and_spin_offs(own_client):
     import_prices(prices.loc["2016-04-01":"2016-07-06"].dropna(axis=1), "yahoo")
     jumps = explained(own_client, "2016-07-06", universe="yahoo")["jumps"]
     assert ("DHR", "2016-07-05") in [(each["ticker"], each["date"]) for each in jumps]
+
+
+def test_a_return_that_was_set_aside_is_named_and_is_not_said_to_be_used(own_client):
+    prices = made_up_prices(days=70)
+    prices.iloc[69:, 0] *= 0.1
+    prices.iloc[65:, 1] *= 0.4
+    import_prices(prices)
+    why = explained(own_client, prices.index[-1].date())
+    assert [(each["ticker"], each["verdict"]) for each in why["doubts"]] == [("S001", "believed"), ("S000", "split")]
+    assert [(each["ticker"], each["return_used"]) for each in why["jumps"]] == [("S000", False), ("S001", True)]
+    assert "S000 -90%" in why["summary"]
+    assert answer(own_client, "/v1/universes", universe="mine")[0]["kind"] == "portfolio"

@@ -29,7 +29,7 @@ def test_the_migrations_build_the_schema(database):
     assert known_versions()[0] == HEAD
     with database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
-        assert [(each.name, each.method) for each in all_universes(connection)] == [("sp500", Method())]
+        assert [(each.name, each.method) for each in all_universes(connection)] == [("sp500", Method(kind="market"))]
 
 
 def test_processes_that_start_at_once_migrate_once(settings):

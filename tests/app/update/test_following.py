@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from app import calendar
+from app.update import run
 from tests.feed import evening
 from tests.markets import assert_same_series, exported, import_prices, made_up_prices, marketdim
 
@@ -49,13 +50,45 @@ def test_returns_that_skip_a_day_are_refused(deliver):
     assert f"{PRICES.index[71].date()} would be missing" in deliver(returns.iloc[72:73], 72, exits=1)
 
 
-def test_a_half_written_members_file_changes_no_value(deliver):
-    Path("members.csv").write_text("\n".join(PRICES))
-    deliver(PRICES.iloc[:70], 69, "--members", "members.csv")
-    before = exported()
-    Path("members.csv").write_text("\n".join(PRICES.columns[:6]))
-    assert "stored members stay" in deliver(PRICES.iloc[:71], 70, exits=1)
-    assert_same_series(exported().iloc[:-1], before)
+def follow_members(deliver, rows):
+    """Returns the function that rewrites the members file and updates on the evening of a row of prices."""
+    header = "ticker,start_date,end_date" if "," in rows[0] else "ticker"
+
+    def update(listed, row, *options, exits=0):
+        Path("members.csv").write_text("\n".join([header, *listed]))
+        return deliver(PRICES.iloc[: row + 1], row, *options, exits=exits)
+
+    update(rows, 69, "--members", "members.csv")
+    return update
+
+
+PLAIN, DATED = list(PRICES), [f"{ticker},2020-01-01," for ticker in PRICES]
+
+
+@pytest.mark.parametrize(("rows", "kept"), [(PLAIN, 6), (PLAIN, 11), (PLAIN, 19), (DATED, 19)])
+def test_a_half_written_members_file_changes_no_value(deliver, rows, kept):
+    update = follow_members(deliver, rows)
+    assert "stored members stay" in update(rows[:kept], 70, exits=1)
+    assert "0 revised" in update(rows, 71)
+    import_prices(PRICES.iloc[:72], "whole")
+    assert_same_series(exported(), exported("whole"))
+
+
+@pytest.mark.parametrize("rows", [PLAIN, DATED])
+def test_a_members_file_that_stayed_half_written_is_repaired_once_it_is_whole(deliver, rows):
+    update = follow_members(deliver, rows)
+    update(rows[:11], 70, exits=1)
+    update(rows[:11], 71)
+    update(rows, 73)
+    import_prices(PRICES.iloc[:74], "whole")
+    assert_same_series(exported(), exported("whole"))
+
+
+def test_a_holding_that_is_sold_and_bought_back_stays_sold_in_between(deliver):
+    update = follow_members(deliver, PLAIN)
+    update(PLAIN[1:], 70, exits=1)
+    update(PLAIN[1:], 70)
+    assert "0 revised" in update(PLAIN[1:] + PLAIN[:1], 71)
 
 
 def test_a_mistyped_future_date_is_never_the_latest(deliver):
@@ -81,11 +114,25 @@ def test_one_universes_damaged_file_holds_up_no_other(deliver):
     assert len(exported()) == 11
 
 
-def test_a_changed_sheet_of_holdings_applies_to_new_days_only(deliver):
-    Path("members.csv").write_text("\n".join(PRICES.columns[:10]))
-    deliver(PRICES.iloc[:70], 69, "--members", "members.csv")
-    Path("members.csv").write_text("\n".join(PRICES.columns[5:12]))
-    assert "1 dates published, 0 revised" in deliver(PRICES.iloc[:71], 70)
-    assert "1 dates published, 0 revised" in deliver(PRICES.iloc[:72], 71)
-    import_prices(PRICES.iloc[:72, 5:12], "new holdings")
-    assert_same_series(exported().iloc[-2:], exported("new holdings").iloc[-2:])
+@pytest.mark.parametrize("holdings", [slice(5, 12), slice(5, 15)], ids=["fewer", "as many"])
+def test_a_changed_sheet_of_holdings_applies_from_the_day_that_it_was_first_seen(deliver, holdings):
+    update = follow_members(deliver, PLAIN[:10])
+    before = exported()
+    update(PLAIN[holdings], 70, exits=len(PLAIN[holdings]) < 10)
+    update(PLAIN[holdings], 71)
+    import_prices(PRICES.iloc[:72, holdings], "new holdings")
+    assert_same_series(exported(), pd.concat([before, exported("new holdings").iloc[-2:]]))
+
+
+def test_a_followed_file_of_other_stocks_is_not_merged(deliver):
+    deliver(PRICES.iloc[:70], 69)
+    assert "--force" in deliver(PRICES.iloc[:71].add_prefix("X"), 70, exits=1)
+    assert len(exported()) == 10
+
+
+def test_an_error_after_one_universes_fetch_holds_up_no_other(deliver, monkeypatch):
+    import_prices(PRICES.iloc[:70], "first")
+    deliver(PRICES.iloc[:70], 69)
+    monkeypatch.setattr(run, "forecast", lambda connection, universe: 1 / (universe.name == "mine"))
+    assert "first: the update failed: division by zero" in deliver(PRICES.iloc[:71], 70, exits=1)
+    assert len(exported()) == 11

@@ -1,5 +1,6 @@
 import io
 import json
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from app import calendar
 from app.files.options import ReadOptions
 from app.settings import load_settings
 from app.storage.database import open_database
-from app.update.from_files import Files, import_files
+from app.update.from_files import Files, Import, import_files
 from tests.feed import evening
 from tests.markets import as_table, assert_same_series, exported, import_prices, made_up_prices, marketdim, publications
 
@@ -162,8 +163,72 @@ def test_an_import_names_its_holes_and_an_export_its_missing_dates():
     sold.iloc[80:, :6] = np.nan
     assert f"No value for {PRICES.index[80].date()}" in import_prices(sold).stderr
     assert "5 dates have no value" in marketdim("status").stdout
-    import_files(
-        open_database(load_settings()), "half", Files([Path("prices.parquet")], None, ReadOptions()), {}, False
-    )
+    import_files(open_database(load_settings()), "half", Import(Files([Path("prices.parquet")], None, ReadOptions())))
     marketdim("update", "--universe", "half", "--start", PRICES.index[70].date())
     assert "from 2024-03-28 on have yet to be computed" in marketdim("export", "--universe", "half").stderr
+
+
+VOLUMES = PRICES * 0 + np.random.default_rng(0).lognormal(14, 0.4, PRICES.shape).round()
+
+
+@pytest.mark.parametrize(
+    ("wrong", "change"),
+    [
+        (PRICES.add_prefix("X"), "share no ticker with it, and would add 12 stocks to its 12"),
+        (made_up_prices(days=90, stocks=30), "would add 18 stocks to its 12"),
+        (VOLUMES, "would change the returns of 12 of its 12 stocks on up to 69 days"),
+        (VOLUMES.iloc[69:72], "returns that differ between stocks by"),
+    ],
+    ids=["other stocks", "many more stocks", "volumes", "a night's volumes"],
+)
+def test_a_wrong_file_needs_force(wrong, change):
+    import_prices(PRICES.iloc[:70] if wrong.shape[1] == 12 else wrong.iloc[:70, :12])
+    before = exported()
+    refusal = import_prices(wrong, exits=1).stderr
+    assert change in refusal
+    assert "--force" in refusal
+    assert_same_series(exported(), before)
+    import_prices(wrong, "mine", "--force")
+    assert not exported().equals(before)
+
+
+@pytest.mark.parametrize("was", [1.3, np.nan], ids=["wrong", "missing"])
+def test_a_past_price_is_corrected_with_the_day_before_and_the_day_after(was):
+    wrong = PRICES.copy()
+    wrong.iloc[65, :4] *= was
+    import_prices(wrong)
+    import_prices(PRICES.iloc[64:67])
+    import_prices(PRICES, "right")
+    assert_same_series(exported(), exported("right"))
+
+
+def test_a_mistyped_year_is_left_out_by_import_and_rolling():
+    mistyped = PRICES.rename({PRICES.index[-1]: PRICES.index[-1].replace(year=2204)})
+    assert "in the future: 2204-" in import_prices(mistyped).stderr
+    assert exported().index[-1] == str(PRICES.index[-2].date())
+    assert_same_series(as_table(marketdim("rolling", "prices.parquet").stdout), exported())
+
+
+def test_a_future_date_that_is_already_stored_is_withdrawn(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(calendar, "latest_date", lambda: date.max)
+        import_prices(PRICES.rename({PRICES.index[-1]: pd.Timestamp("2204-05-09")}))
+    assert exported().index[-1] == "2204-05-09"
+    import_prices(PRICES.iloc[-3:])
+    import_prices(PRICES, "right")
+    assert_same_series(exported(), exported("right"))
+
+
+@pytest.mark.parametrize("first", [(), ("--members", "all.csv")], ids=["no list", "a list"])
+@pytest.mark.parametrize(("options", "row"), [((), 80), (("--from", PRICES.index[70].date()), 70)])
+@pytest.mark.parametrize("command", ["import", "set-members"])
+def test_a_later_plain_list_leaves_the_past_alone(first, options, row, command):
+    Path("all.csv").write_text("\n".join(PRICES))
+    Path("few.csv").write_text("\n".join(PRICES.columns[:5]))
+    import_prices(PRICES.iloc[:80], "mine", *first)
+    before = exported()
+    if command == "set-members":
+        marketdim("universe", "set-members", "mine", "few.csv", *options)
+    import_prices(PRICES, "mine", *(("--members", "few.csv", *options) if command == "import" else ()))
+    import_prices(PRICES.iloc[:, :5], "few")
+    assert_same_series(exported(), pd.concat([before.iloc[: row - 60], exported("few").iloc[row - 60 :]]))

@@ -91,7 +91,7 @@ def test_a_change_of_members_revises_only_their_dates(mine, jobs):
 
 
 def test_a_new_version_revises_only_where_its_values_change(mine, jobs, monkeypatch):
-    monkeypatch.setitem(ESTIMATORS, "twonn", replace(ESTIMATORS["twonn"], version=2))
+    monkeypatch.setitem(ESTIMATORS, "twonn", replace(ESTIMATORS["twonn"], version=9))
     before, table = publications(mine), exported()
     update()
     assert (publications(mine), jobs) == (before, [(DATES[20:], ("twonn",))])

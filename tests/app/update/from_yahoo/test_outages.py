@@ -9,7 +9,7 @@ from app.feeds import yahoo as yahoo_feed
 from app.settings import load_settings
 from app.update.run import update
 from app.update.scope import Scope
-from tests.feed import revised, stored
+from tests.feed import closes, revised, stored
 from tests.markets import assert_same_series, marketdim
 
 
@@ -185,3 +185,26 @@ def test_stocks_that_always_fail_do_not_keep_others_from_being_asked(mine):
         mine.night(81, exits=1)
         asked |= set(dict(mine.yahoo.requests))
     assert asked == set(mine.prices)
+
+
+@pytest.mark.parametrize("how", ["404", "no new price"])
+def test_delistings_that_come_one_by_one_are_no_outage(mine, how):
+    for stock, row in enumerate((81, 81, 82, 82, 100)):
+        mine.prices.iloc[row:, stock] = np.nan
+    mine.heal()
+    for row, gone in ((81, 2), (82, 4), (99, 4), (100, 5), (101, 5)):
+        for ticker in mine.prices.columns[:gone] if how == "404" else ():
+            mine.yahoo.symbols.pop(ticker, None)
+        mine.night(row)
+        assert mine.published().index[-1] == str(mine.dates[row])
+
+
+def test_another_exchanges_holiday_is_no_outage(feed):
+    feed.prices.columns = [f"{ticker}.L" if index < 6 else ticker for index, ticker in enumerate(feed.prices)]
+    feed.prices.iloc[81, :6] = np.nan
+    feed.yahoo.symbols = {ticker: (closes(feed.prices[ticker].dropna()), {}, {}) for ticker in feed.prices}
+    feed.add_universe()
+    for row in (80, 81, 82):
+        feed.night(row)
+        assert_same_series(feed.published(), feed.truth(row, feed.prices.ffill()))
+    assert not revised()

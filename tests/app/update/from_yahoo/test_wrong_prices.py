@@ -10,7 +10,7 @@ from app.settings import load_settings
 from app.storage.database import open_database
 from app.storage.publications import load_workings
 from app.storage.universes import get_universe
-from tests.feed import revised, stored
+from tests.feed import closes, revised, stored
 from tests.markets import assert_same_series, made_up_prices, marketdim
 
 
@@ -125,3 +125,15 @@ def test_a_jump_that_yahoo_insists_on_for_two_weeks_is_believed(mine):
     assert not revised()
     mine.night(95)
     assert_same_series(mine.published(), mine.truth(95, corrected))
+
+
+@pytest.mark.parametrize("is_adjusted", [True, False])
+def test_a_split_with_its_event_moves_nothing(feed, monkeypatch, is_adjusted):
+    for stock, ratio in enumerate([1.5, 2, 3, 10, 0.1]):
+        traded = feed.prices.iloc[:, stock] * np.where(np.arange(len(feed.prices)) < 77 + stock, ratio, 1)
+        feed.yahoo.add(traded.name, closes(traded), splits={str(feed.dates[77 + stock]): ratio})
+    if not is_adjusted:
+        monkeypatch.setattr(feed.yahoo, "restated", lambda symbol: (*[feed.yahoo.symbols[symbol][0]] * 2, {}))
+    assert ("Took out splits" in feed.add_universe().night(80).stderr) != is_adjusted
+    feed.night(81)
+    assert_same_series(feed.published(), feed.truth(81))
