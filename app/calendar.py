@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from holidays.financial.ny_stock_exchange import NYSE
 
-from models.arrays import Days, Mask
+from marketdim.arrays import Days, Mask
 
 NEW_YORK = ZoneInfo("America/New_York")
 FINISHED_AT = time(16, 30)  # Yahoo serves the running day's bar unmarked, and the closing auction takes a while

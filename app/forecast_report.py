@@ -4,9 +4,9 @@ from dataclasses import asdict
 from typing import Any
 
 from app.files.series import SeriesTable
-from models.forecasting.selection import CHAIN, LINEAR, NO_CHANGE
-from models.forecasting.walk import MODEL, Walk
-from models.results import significant
+from marketdim.forecasting.selection import CHAIN, LINEAR, NO_CHANGE
+from marketdim.forecasting.walk import MODEL, Walk
+from marketdim.results import significant
 
 _NOTES = {
     CHAIN: "The chain beat both baselines on validation data, so the forecast is the chain's.",

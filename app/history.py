@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from app.storage.days import first_unsettled_day
 from app.storage.publications import Publication, load_publications
 from app.storage.universes import Universe
-from models import context
+from marketdim.analysis import context
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import logging
 from collections import Counter
 from collections.abc import Iterable
 
-from models.errors import MarketdimError
-from models.results import WindowResult
-from models.splits import Doubt, about_doubts
+from marketdim.data.splits import Doubt, about_doubts
+from marketdim.errors import MarketdimError
+from marketdim.results import WindowResult
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from app.scheduler import Scheduler
 from app.settings import Settings
 from app.storage.database import Database, open_database
 from app.storage.universes import BUILT_IN, add_universe, find_universe, remove_universe
-from models.method import Method
+from marketdim.method import Method
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from app import calendar
-from models.arrays import Days
+from marketdim.arrays import Days
 
 Step = Literal["day", "week", "month", "quarter", "period"]
 

@@ -12,7 +12,7 @@ from app.storage.days import days_without_window, first_unsettled_day
 from app.storage.publications import newest_value
 from app.storage.runs import Run, load_failures, recent_runs
 from app.storage.universes import Universe, all_universes, get_universe
-from models.wording import some_of
+from marketdim.wording import some_of
 
 
 def describe_universes(connection: sa.Connection, name: str | None, update_at: time) -> tuple[str, bool]:

@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 
 from app.atomic import replacing
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 Columns = Mapping[str, Sequence[Any]]
 

@@ -22,7 +22,7 @@ from app.storage.database import open_database
 from app.update.from_files import Files, import_files
 from app.update.run import update
 from app.update.scope import Scope
-from models.arrays import Floats
+from marketdim.arrays import Floats
 from tests.markets import made_up_prices
 from tests.postgres import Postgres
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from models.membership import Spell
-from models.panel import Panel
-from models.timeline import lay_out
-from models.windows import Windows
+from marketdim.data.membership import Spell
+from marketdim.data.panel import Panel
+from marketdim.data.timeline import lay_out
+from marketdim.data.windows import Windows
 
 DATA = Path(os.environ.get("MARKETDIM_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 

@@ -11,12 +11,12 @@ from sklearn.manifold import Isomap
 from threadpoolctl import threadpool_limits
 
 from benchmarks.data import data_file, real_windows
-from models.arrays import Floats
-from models.evaluate import evaluate, run_estimator
-from models.method import Method
-from models.registry import nightly_estimators
-from models.screen import screen
-from models.stack import Stack
+from marketdim.arrays import Floats
+from marketdim.data.screen import screen
+from marketdim.evaluate import evaluate, run_estimator
+from marketdim.geometry.stack import Stack
+from marketdim.method import Method
+from marketdim.registry import nightly_estimators
 
 METHOD = Method()
 

@@ -27,7 +27,7 @@ from app.settings import load_settings
 from app.storage.database import open_database
 from app.update.run import update
 from app.update.scope import Scope
-from models.registry import ESTIMATORS
+from marketdim.registry import ESTIMATORS
 from tests.fake_yahoo import FakeYahoo
 from tests.feed import Feed, evening
 from tests.markets import assert_same_series, made_up_prices, publications

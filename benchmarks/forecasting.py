@@ -7,11 +7,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.shapes import henon, mackey_glass, quadratic, random_walk
-from models.arrays import Floats
-from models.forecasting import chain, rbf
-from models.forecasting.indicators import lagged
-from models.forecasting.scores import rmse
-from models.forecasting.walk import Walk, walk_forward
+from marketdim.arrays import Floats
+from marketdim.forecasting import chain, rbf
+from marketdim.forecasting.indicators import lagged
+from marketdim.forecasting.scores import rmse
+from marketdim.forecasting.walk import Walk, walk_forward
 
 LENGTH, SEEDS, WALKS = 1500, 5, 20
 

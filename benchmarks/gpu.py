@@ -14,14 +14,14 @@ from torch import Tensor
 
 from benchmarks.data import data_file, real_windows
 from benchmarks.plain import full_network_spectrum
-from models.arrays import Floats, Ints
-from models.autoencoder import fast
-from models.autoencoder.batches import batch_size, in_batches
-from models.estimators.autoencoder import training_rows
-from models.method import Method
-from models.rules import counted
-from models.screen import screen
-from models.stack import Stack
+from marketdim.arrays import Floats, Ints
+from marketdim.data.screen import screen
+from marketdim.estimators.autoencoder import training_rows
+from marketdim.estimators.rules import counted
+from marketdim.geometry.stack import Stack
+from marketdim.method import Method
+from marketdim.network import fast
+from marketdim.network.batches import batch_size, in_batches
 
 Train = Callable[[Tensor], Tensor]
 PEER_WINDOWS = 20

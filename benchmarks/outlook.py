@@ -6,12 +6,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.data import data_file, real_windows
-from models.evaluate import evaluate
-from models.forecasting.headline import HORIZONS, outlooks
-from models.forecasting.scores import rmse
-from models.method import Method
-from models.registry import HEADLINE
-from models.windows import Windows
+from marketdim.data.windows import Windows
+from marketdim.evaluate import evaluate
+from marketdim.forecasting.headline import HORIZONS, outlooks
+from marketdim.forecasting.scores import rmse
+from marketdim.method import Method
+from marketdim.registry import HEADLINE
 
 _CHUNK = 64  # windows
 

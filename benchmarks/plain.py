@@ -5,9 +5,9 @@ import pandas as pd
 import torch
 from sklearn.decomposition import PCA
 
-from models.arrays import Floats
-from models.autoencoder import fast, published
-from models.autoencoder.objective import CODE_UNITS
+from marketdim.arrays import Floats
+from marketdim.network import fast, published
+from marketdim.network.objective import CODE_UNITS
 
 
 def pandas_screen(window: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Floats
+from marketdim.arrays import Floats
 
 
 def planted(factors: int, noise: float, days: int = 60, stocks: int = 500, seed: int = 0) -> Floats:

@@ -8,9 +8,9 @@ from sklearn.manifold import MDS
 from threadpoolctl import threadpool_limits
 
 from benchmarks.shapes import sphere, swiss_roll
-from models.method import Method
-from models.projection import METHODS, reduce
-from models.projection.quality import quality
+from marketdim.method import Method
+from marketdim.projection import METHODS, reduce
+from marketdim.projection.quality import quality
 
 FITTED, HELD_OUT, SEEDS = 2000, 500, 3
 SHAPES = {"Swiss roll": lambda count, seed: swiss_roll(count, seed)[0], "Sphere": sphere}

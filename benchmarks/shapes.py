@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Floats
+from marketdim.arrays import Floats
 
 
 def swiss_roll(count: int, seed: int = 0) -> tuple[Floats, Floats]:

@@ -5,9 +5,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.data import data_file
-from models.forecasting import chain
-from models.forecasting.indicators import WARM_UP, indicators
-from models.forecasting.scores import signs
+from marketdim.forecasting import chain
+from marketdim.forecasting.indicators import WARM_UP, indicators
+from marketdim.forecasting.scores import signs
 
 DIMENSION, FIRST_YEAR = 9, 2008
 

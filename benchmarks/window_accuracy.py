@@ -11,13 +11,13 @@ from threadpoolctl import threadpool_limits
 from benchmarks.data import data_file, real_windows
 from benchmarks.plain import full_network_spectrum
 from benchmarks.planted import planted
-from models.evaluate import evaluate, run_estimator
-from models.method import Method
-from models.rules import counted, variance_count
-from models.screen import OUTLIER, screen
-from models.splits import BELIEVED, judge_returns
-from models.stack import Stack
-from models.windows import Windows
+from marketdim.data.screen import OUTLIER, screen
+from marketdim.data.splits import BELIEVED, judge_returns
+from marketdim.data.windows import Windows
+from marketdim.estimators.rules import counted, variance_count
+from marketdim.evaluate import evaluate, run_estimator
+from marketdim.geometry.stack import Stack
+from marketdim.method import Method
 
 Row = tuple[str, str, str]  # the check, its result, its target
 FACTORS = (2, 3, 5, 10, 20, 30)

@@ -12,10 +12,10 @@ from threadpoolctl import threadpool_limits
 from benchmarks.data import data_file, real_windows
 from benchmarks.plain import full_network_spectrum, sklearn_spectrum
 from benchmarks.planted import planted
-from models.evaluate import evaluate
-from models.method import Method
-from models.screen import screen
-from models.windows import Windows
+from marketdim.data.screen import screen
+from marketdim.data.windows import Windows
+from marketdim.evaluate import evaluate
+from marketdim.method import Method
 
 WINDOWS, ROUNDS = 64, 7
 METHOD = Method()

@@ -6,7 +6,7 @@ from hypothesis import settings as hypothesis_settings
 
 from app.settings import load_settings
 from app.storage.database import open_database
-from models.registry import ESTIMATORS
+from marketdim.registry import ESTIMATORS
 from tests.fake_yahoo import FakeYahoo
 from tests.feed import Feed
 from tests.markets import made_up_prices

@@ -13,8 +13,8 @@ from sklearn.datasets import make_swiss_roll
 
 from app.cli import main
 from app.settings import Settings
-from models.context import COLUMNS
-from models.registry import SERIES
+from marketdim.analysis.context import COLUMNS
+from marketdim.registry import SERIES
 from tests.feed import Feed, evening
 from tests.markets import made_up_prices, marketdim
 

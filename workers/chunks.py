@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from models.windows import Windows
+from marketdim.data.windows import Windows
 from workers.jobs import Job, Route, training
 
 CPU_BYTES, GPU_BYTES = 64 << 20, 768 << 20

@@ -3,7 +3,7 @@
 import ctypes
 import sys
 
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 
 def may_have_gpus(device: str) -> bool:

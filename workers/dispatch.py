@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field, replace
 from time import sleep
 
-from models.results import WindowResult
+from marketdim.results import WindowResult
 from workers.chunks import cut, largest_chunk
 from workers.jobs import ComputeError, Job, Route, WithdrawnError, WorkerDiedError
 

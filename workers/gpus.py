@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from models.registry import nightly_estimators
+from marketdim.registry import nightly_estimators
 from workers.devices import count_gpus, gpu_names, may_have_gpus
 from workers.jobs import UnavailableError, training
 from workers.pool import Pool

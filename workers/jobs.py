@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.errors import MarketdimError
-from models.evaluate import evaluate
-from models.method import Method
-from models.registry import ESTIMATORS
-from models.results import WindowResult
-from models.windows import Windows
+from marketdim.data.windows import Windows
+from marketdim.errors import MarketdimError
+from marketdim.evaluate import evaluate
+from marketdim.method import Method
+from marketdim.registry import ESTIMATORS
+from marketdim.results import WindowResult
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from threadpoolctl import threadpool_limits
 
-from models.results import WindowResult
+from marketdim.results import WindowResult
 from workers.chunks import window_bytes
 from workers.devices import may_have_gpus
 from workers.gpus import start_gpus

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import LifoQueue
 
-from models.results import WindowResult
+from marketdim.results import WindowResult
 from workers.jobs import Job
 from workers.process import Worker
 

@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from models.results import WindowResult
+from marketdim.results import WindowResult
 from workers.deadline import Watch, allowance, looking, resume_unborn
 from workers.jobs import ComputeError, Job, UnavailableError, WorkerDiedError, compute, rehearse
 

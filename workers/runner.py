@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from time import sleep
 from typing import Protocol, Self
 
-from models.registry import nightly_estimators
-from models.results import WindowResult
+from marketdim.registry import nightly_estimators
+from marketdim.results import WindowResult
 from workers.dispatch import TICK, dispatch
 from workers.jobs import Job, Route, training
 from workers.local import LocalWorkers

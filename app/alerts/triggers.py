@@ -15,7 +15,7 @@ from app.storage.alerts import add_alert, count_alerts
 from app.storage.days import first_unsettled_day
 from app.storage.publications import Workings, load_workings, newest_value
 from app.storage.universes import Universe, change_universe
-from models.splits import Doubt
+from marketdim.data.splits import Doubt
 
 CATCH_UP_DAYS = 10  # more new dates than this are history, of which only the newest can raise an alert
 

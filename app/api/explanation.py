@@ -10,9 +10,9 @@ from app.storage.publications import Workings, load_workings
 from app.storage.stocks import load_stocks
 from app.storage.timeline import load_timeline
 from app.storage.universes import Source, Universe
-from models import explain as why
-from models.splits import Doubt, about_doubts
-from models.timeline import about_resumptions
+from marketdim.analysis import explain as why
+from marketdim.data.splits import Doubt, about_doubts
+from marketdim.data.timeline import about_resumptions
 
 _STORED_PRECISION = 1e-4  # of the largest singular value; a restatement below this moves no part visibly
 _MOVED_ON = "The stored returns are no longer those that {} was computed from, so {}."

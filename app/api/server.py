@@ -12,7 +12,7 @@ from fastapi import FastAPI
 from threadpoolctl import threadpool_limits
 
 from app.settings import Settings
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 from workers.addresses import is_loopback
 
 log = logging.getLogger(__name__)

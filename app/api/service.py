@@ -17,7 +17,7 @@ from app.api.replies import Reply
 from app.api.snapshots import Key, Snapshot, Snapshots, in_time
 from app.settings import Settings
 from app.storage.database import Database
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 MAX_KEPT_BYTES = 24 << 20
 

@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 # command -> the module of this package that defines it, as a function of the same name
 COMMANDS = {
@@ -56,5 +56,5 @@ def main() -> None:
 
 def start_logging() -> None:
     logging.basicConfig(stream=sys.stderr, format="%(message)s", level=logging.WARNING, force=True)
-    for package in ("app", "workers", "models"):
+    for package in ("app", "workers", "marketdim"):
         logging.getLogger(package).setLevel(logging.INFO)

@@ -8,8 +8,8 @@ import click
 
 from app.cli.options import INPUT, plot_option, series_option, table_method, table_reading
 from app.files.options import ReadOptions
-from models.method import Method
-from models.registry import estimators_for, nightly_series, parse_series
+from marketdim.method import Method
+from marketdim.registry import estimators_for, nightly_series, parse_series
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +32,10 @@ def estimate(file: Path, series: str | None, plot: Path | None, method: Method, 
 
     from app.cli.outputs import check_outputs
     from app.files.points import read_points
-    from models.evaluate import run_estimator
-    from models.neighbours import clouds, distance_concentration
-    from models.results import Estimate, significant
-    from models.table import stack_of
+    from marketdim.evaluate import run_estimator
+    from marketdim.geometry.neighbours import clouds, distance_concentration
+    from marketdim.geometry.table import stack_of
+    from marketdim.results import Estimate, significant
 
     names = nightly_series() if series is None else parse_series(series, also=[CONCENTRATION])
     check_outputs()

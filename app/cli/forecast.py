@@ -36,7 +36,7 @@ def forecast(
     from app.files.series import read_series
     from app.forecast_report import forecast_table, summary
     from app.tables import write_table
-    from models.forecasting.walk import walk_forward
+    from marketdim.forecasting.walk import walk_forward
 
     check_outputs()
     series = read_series(file, reading, column)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from app.files.options import ReadOptions
-from models.method import KINDS, PRESETS, Method
+from marketdim.method import KINDS, PRESETS, Method
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]

@@ -9,7 +9,7 @@ import click
 from app.cli.options import CHART, INPUT, OUTPUT, TABLE
 from app.settings import Settings, load_settings
 from app.storage.sqlite_files import belongs_to, configured_path
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 
 def check_outputs() -> None:

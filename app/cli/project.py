@@ -7,8 +7,8 @@ import click
 
 from app.cli.options import INPUT, output_option, plot_option, table_reading
 from app.files.options import ReadOptions
-from models.method import PRESETS, Method
-from models.projection import METHODS
+from marketdim.method import PRESETS, Method
+from marketdim.projection import METHODS
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def project(
     from app.cli.outputs import check_outputs
     from app.files.points import read_points
     from app.tables import write_table
-    from models.projection import reduce
+    from marketdim.projection import reduce
 
     method = Method(preset=preset, standardize=standardize, isomap_neighbours=isomap_neighbours)
     check_outputs()

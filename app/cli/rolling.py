@@ -9,9 +9,9 @@ import click
 
 from app.cli import options
 from app.files.options import ReadOptions
-from models import registry
-from models.errors import MarketdimError
-from models.method import Method
+from marketdim import registry
+from marketdim.errors import MarketdimError
+from marketdim.method import Method
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from app.cli import options
-from models.errors import MarketdimError
-from models.registry import nightly_series, parse_stored_series
+from marketdim.errors import MarketdimError
+from marketdim.registry import nightly_series, parse_stored_series
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def export(universe: str, series: str | None, start: date | None, end: date | No
     from app.storage.database import open_database
     from app.storage.universes import get_universe
     from app.tables import write_table
-    from models.context import COLUMNS
+    from marketdim.analysis.context import COLUMNS
 
     names = nightly_series() if series is None else parse_stored_series(series, also=COLUMNS)
     check_outputs()

@@ -9,8 +9,8 @@ import click
 
 from app.cli import options
 from app.files.options import ReadOptions
-from models.errors import MarketdimError
-from models.method import Method
+from marketdim.errors import MarketdimError
+from marketdim.method import Method
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ def add(name: str, members: Path | None, reading: ReadOptions, method: Method) -
     from app.storage.database import open_database
     from app.storage.universes import BUILT_IN, add_universe
     from app.update.members import members_since, read_yahoo_members, store_members
-    from models.screen import with_kind
+    from marketdim.data.screen import with_kind
 
     if (name == BUILT_IN) == (members is not None):
         raise MarketdimError(f"Give --members FILE for any universe but {BUILT_IN}, which has the index's members.")

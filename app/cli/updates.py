@@ -8,7 +8,7 @@ import click
 
 from app.cli import options
 from app.files.options import ReadOptions
-from models.method import Method
+from marketdim.method import Method
 
 
 @click.command()

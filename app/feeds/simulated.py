@@ -5,8 +5,8 @@ from datetime import date
 import numpy as np
 
 from app import calendar
-from models.arrays import Floats
-from models.panel import Panel
+from marketdim.arrays import Floats
+from marketdim.data.panel import Panel
 
 FIRST_DAY = date(2017, 1, 3)
 SECTORS = (

@@ -11,8 +11,8 @@ import httpx2
 import index_constitution
 import pandas as pd
 
-from models.errors import MarketdimError
-from models.membership import Spell
+from marketdim.data.membership import Spell
+from marketdim.errors import MarketdimError
 
 # Former members under whose symbols Yahoo now serves other securities' prices, for their years in the index too.
 RECYCLED = frozenset({"BBBY", "EP", "GENZ", "KG", "SII"})

@@ -18,7 +18,7 @@ from yfinance.data import YfData
 from yfinance.exceptions import YFPricesMissingError
 
 from app.storage.stocks import Answer
-from models.arrays import Days, Floats
+from marketdim.arrays import Days, Floats
 
 ATTEMPTS = 3  # for each stock in a run
 TIMEOUT = 20

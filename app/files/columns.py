@@ -20,7 +20,7 @@ from app.files.fields import (
 from app.files.headings import TICKER_NAMES, Row, find_name
 from app.files.options import ReadOptions
 from app.files.table import Table
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from app.files.merging import merge_beside
 from app.files.quotes import Quotes
-from models.arrays import Floats, Mask
-from models.evidence import with_evidence
-from models.panel import Panel
+from marketdim.arrays import Floats, Mask
+from marketdim.data.evidence import with_evidence
+from marketdim.data.panel import Panel
 
 log = logging.getLogger(__name__)
 

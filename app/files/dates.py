@@ -17,8 +17,8 @@ from app.files.headings import DATE_NAMES
 from app.files.midnights import local_days
 from app.files.table import Table
 from app.files.workbook import cell_text
-from models.arrays import Days
-from models.errors import MarketdimError
+from marketdim.arrays import Days
+from marketdim.errors import MarketdimError
 
 Fault = Callable[[int, str], MarketdimError]  # from a cell's index and its problem
 

@@ -11,8 +11,8 @@ from app.files.fields import RETURNS
 from app.files.numbers import holds_numbers, read_numbers
 from app.files.table import Table
 from app.files.workbook import cell_text
-from models.arrays import Floats
-from models.errors import MarketdimError
+from marketdim.arrays import Floats
+from marketdim.errors import MarketdimError
 
 # Plain names by kind, each in order of preference. Splits are events, and factors accumulate them.
 _KINDS = {

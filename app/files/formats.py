@@ -16,7 +16,7 @@ from app.files.options import ReadOptions
 from app.files.table import NoTableError, RowLimit, Table, report_notes
 from app.files.text import COMPRESSIONS, read_text_rows, read_text_tables
 from app.files.workbook import cell_text, read_sheets, read_workbook_tables
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

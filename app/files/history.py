@@ -9,12 +9,12 @@ from itertools import compress
 import numpy as np
 
 from app.files.cells import listed
-from models.errors import MarketdimError
-from models.membership import Spell
-from models.method import Method
-from models.panel import Panel
-from models.screen import MIN_STOCKS
-from models.wording import some_of
+from marketdim.data.membership import Spell
+from marketdim.data.panel import Panel
+from marketdim.data.screen import MIN_STOCKS
+from marketdim.errors import MarketdimError
+from marketdim.method import Method
+from marketdim.wording import some_of
 
 log = logging.getLogger(__name__)
 

@@ -17,8 +17,8 @@ from app.files.table import Table
 from app.files.tickers import canonical_ticker
 from app.files.unheaded import with_headings
 from app.files.workbook import cell_text
-from models.arrays import Days, Floats
-from models.errors import MarketdimError
+from marketdim.arrays import Days, Floats
+from marketdim.errors import MarketdimError
 
 
 def row_limit(names: Row) -> limits.Limit:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from app.files.headings import LABEL_NAMES, SURE_TICKER_NAMES, TICKER_NAMES, fin
 from app.files.table import Table
 from app.files.tickers import canonical_ticker
 from app.files.workbook import cell_text
-from models.arrays import Days, Floats, Ints, Mask
-from models.errors import MarketdimError
+from marketdim.arrays import Days, Floats, Ints, Mask
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

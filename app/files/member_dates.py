@@ -11,8 +11,8 @@ from app.files.cells import kind_of, listed, plain_name, quoted
 from app.files.dates import parse_dates
 from app.files.headings import DATE_NAMES, Row, find_name
 from app.files.tickers import split_tickers
-from models.errors import MarketdimError
-from models.membership import Spell
+from marketdim.data.membership import Spell
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

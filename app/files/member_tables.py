@@ -12,7 +12,7 @@ from app.files.headings import LABEL_NAMES, TICKER_NAMES, TOP_ROWS, Row, find_na
 from app.files.holdings import is_bookkeeping, states_sizes
 from app.files.member_dates import STARTS, Line
 from app.files.tickers import SYMBOL, split_tickers
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

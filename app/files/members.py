@@ -15,8 +15,8 @@ from app.files.member_dates import Line, one_ticker_a_line, read_spells
 from app.files.member_tables import find_member_tables
 from app.files.options import ReadOptions
 from app.files.tickers import DOTTED_CLASSES, canonical_ticker, other_spellings
-from models.errors import MarketdimError
-from models.membership import Spell
+from marketdim.data.membership import Spell
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ import numpy as np
 from app.files import limits
 from app.files.cells import quoted
 from app.files.quotes import Quotes
-from models.arrays import Days, Floats, Ints
-from models.errors import MarketdimError
+from marketdim.arrays import Days, Floats, Ints
+from marketdim.errors import MarketdimError
 
 _SAME = 1e-6  # relative; a price saved in single precision still equals itself
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from app.files.table import matches
-from models.arrays import Days, Ints
+from marketdim.arrays import Days, Ints
 
 log = logging.getLogger(__name__)
 

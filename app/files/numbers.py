@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from app.files.cells import CURRENCY, MISSING, NUMBER, SPACES, decorated, kind_of
 from app.files.table import Table, end_to_end, matches
-from models.arrays import Floats
+from marketdim.arrays import Floats
 
 _COLUMNS_AT_ONCE = 32
 _CODE = r"(?-i:^(?:[A-EPST]|\.[A-Z])$)"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.files.cells import quoted
-from models.arrays import Floats, Mask
-from models.errors import MarketdimError
+from marketdim.arrays import Floats, Mask
+from marketdim.errors import MarketdimError
 
 _ENOUGH = 20  # values of one stock, to judge it alone
 _SAMPLE = 5000  # values, to judge a whole table

@@ -13,8 +13,8 @@ from app.files.formats import enough_memory, read_table
 from app.files.numbers import holds_numbers, is_row_counter, read_numbers
 from app.files.options import ReadOptions
 from app.files.table import Table
-from models.arrays import Floats
-from models.errors import MarketdimError
+from marketdim.arrays import Floats
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

@@ -17,8 +17,8 @@ from app.files.options import ReadOptions
 from app.files.plausibility import check_prices, check_returns
 from app.files.quotes import Quotes
 from app.files.table import NoTableError, Table
-from models.errors import MarketdimError
-from models.panel import Panel
+from marketdim.data.panel import Panel
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

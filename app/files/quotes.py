@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from models.arrays import Days, Floats, Ints
+from marketdim.arrays import Days, Floats, Ints
 
 
 @dataclass(frozen=True)

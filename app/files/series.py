@@ -17,8 +17,8 @@ from app.files.options import ReadOptions
 from app.files.points import numeric_columns
 from app.files.table import Table
 from app.files.unheaded import with_headings
-from models.arrays import Days, Floats, Ints
-from models.errors import MarketdimError
+from marketdim.arrays import Days, Floats, Ints
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from app.files.cells import DATE, NUMBER, SUMMARY, plain_name, quoted
 from app.files.headings import DATE_NAMES, Row, Top
 from app.files.limits import Limit
-from models.arrays import Ints, Mask
-from models.errors import MarketdimError
+from marketdim.arrays import Ints, Mask
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

@@ -22,7 +22,7 @@ from app.files.options import ReadOptions
 from app.files.sections import find_sections
 from app.files.stacking import stacked_tables
 from app.files.table import NoTableError, RowLimit, Table, text_table
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 
 from app.files import limits
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 # Only classes A to C: other single letters after a dot are exchanges, as in VOD.L.
 _SHARE_CLASS = re.compile(r"([A-Z]{1,5})[-/ _]([ABC])")

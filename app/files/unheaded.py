@@ -8,7 +8,7 @@ import numpy as np
 from app.files.numbers import holds_numbers, read_numbers
 from app.files.table import Table
 from app.files.workbook import cell_text
-from models.arrays import Days, Floats
+from marketdim.arrays import Days, Floats
 
 _PERIOD = re.compile(r"(?<=\D)(1440|10080|43200)$")  # MetaTrader adds a bar's minutes to the symbol
 

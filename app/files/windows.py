@@ -12,11 +12,11 @@ from app.files.history import check_history, without_strays
 from app.files.members import read_members
 from app.files.options import ReadOptions
 from app.files.prices import read_panel
-from models.errors import MarketdimError
-from models.method import Method
-from models.screen import with_kind
-from models.timeline import about_resumptions, lay_out
-from models.windows import Windows
+from marketdim.data.screen import with_kind
+from marketdim.data.timeline import about_resumptions, lay_out
+from marketdim.data.windows import Windows
+from marketdim.errors import MarketdimError
+from marketdim.method import Method
 
 log = logging.getLogger(__name__)
 

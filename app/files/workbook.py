@@ -19,7 +19,7 @@ from app.files.headings import TOP_ROWS, Row, find_top
 from app.files.sections import find_sections
 from app.files.stacking import stacked_tables
 from app.files.table import NoTableError, RowLimit, Table, text_table
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 
 def read_workbook_tables(path: Path, title: str, sheet: str | None, row_limit: RowLimit) -> list[Table]:

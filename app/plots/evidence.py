@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from app.plots.figure import BLUE, GREEN, GREY, ORANGE, RED, chart, plain_log
-from models.arrays import Floats
-from models.estimators import box_counting, correlation_dimension, twonn
-from models.method import Method
-from models.neighbours import clouds, pairwise_distances
-from models.results import Estimate
-from models.stack import Stack
+from marketdim.arrays import Floats
+from marketdim.estimators import box_counting, correlation_dimension, twonn
+from marketdim.geometry.neighbours import clouds, pairwise_distances
+from marketdim.geometry.stack import Stack
+from marketdim.method import Method
+from marketdim.results import Estimate
 
 _TITLES = {"pca": "PCA", "autoencoder": "Autoencoder", "isomap": "Isomap"}
 _MOST_MARKS = 400

@@ -11,7 +11,7 @@ from matplotlib import ticker
 from matplotlib.figure import Figure
 
 from app.atomic import replacing
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 FORMATS = (".png", ".svg", ".pdf")
 BLUE, ORANGE, GREEN, RED, PURPLE, GREY = COLOURS = ("#1f5fa8", "#e08214", "#1b9e77", "#c0392b", "#7b5aa6", "#6b7280")

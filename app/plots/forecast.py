@@ -6,8 +6,8 @@ import numpy as np
 
 from app.files.series import SeriesTable
 from app.plots.figure import BLUE, GREEN, GREY, ORANGE, chart
-from models.forecasting.selection import CHAIN, LINEAR, NO_CHANGE
-from models.forecasting.walk import MODEL, Walk
+from marketdim.forecasting.selection import CHAIN, LINEAR, NO_CHANGE
+from marketdim.forecasting.walk import MODEL, Walk
 
 _LATEST = 150  # forecasts; more would hide each other
 _LINES = {NO_CHANGE: ("No change", GREY), LINEAR: ("Linear", ORANGE), CHAIN: ("Chain", GREEN), MODEL: ("Model", BLUE)}

@@ -6,7 +6,7 @@ import numpy as np
 
 from app.files.points import PointTable
 from app.plots.figure import chart
-from models.projection.reduce import Projection
+from marketdim.projection.reduce import Projection
 
 _MAX_DRAWN = 20_000
 

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from app.plots.figure import GREY, chart
-from models.registry import ESTIMATORS, SERIES
+from marketdim.registry import ESTIMATORS, SERIES
 
 
 def plot_series(days: Sequence[date], columns: Mapping[str, Sequence[float | None]], path: Path) -> None:

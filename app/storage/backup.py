@@ -6,7 +6,7 @@ from pathlib import Path
 
 from app.atomic import replacing
 from app.storage.database import BUSY_SECONDS, Database
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 
 def back_up(database: Database, target: Path) -> None:

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 
 from app.settings import Settings
 from app.storage import locks, sqlite_files
+from marketdim.errors import MarketdimError
 from migrations import HEAD
-from models.errors import MarketdimError
 
 BUSY_SECONDS = 20
 

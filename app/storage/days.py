@@ -11,7 +11,7 @@ from app import calendar
 from app.storage.schema import days, settlements
 from app.storage.universes import Universe
 
-# window: it can be computed. unknown: too many members' prices have yet to be fetched. hole: see models.holes.
+# window: it can be computed. unknown: too many members' prices have yet to be fetched. hole: see marketdim.data.holes.
 State = Literal["window", "unknown", "hole"]
 
 

@@ -10,8 +10,8 @@ from app import calendar
 from app.storage.schema import confirmations, returns
 from app.storage.stocks import add_stocks, load_stocks
 from app.storage.universes import Universe, ask_for_review
-from models.merge import SAME_RETURN, Merged, merge
-from models.panel import Panel
+from marketdim.data.merge import SAME_RETURN, Merged, merge
+from marketdim.data.panel import Panel
 
 _CELL = np.dtype("<f4")
 

@@ -11,7 +11,7 @@ from app import calendar
 from app.storage import locks
 from app.storage.schema import failures, runs
 from app.storage.universes import Universe
-from models.results import WindowResult
+from marketdim.results import WindowResult
 
 # incomplete: it did what it could, and some prices or estimates are still missing
 State = Literal["running", "succeeded", "incomplete", "failed", "interrupted"]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from app.atomic import PRIVATE
 from app.settings import Settings
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 

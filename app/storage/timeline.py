@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from app import calendar
 from app.storage.returns import load_panel, stored_day_before
 from app.storage.universes import Universe, load_spells
-from models.timeline import LOOK_BACK, Timeline, lay_out
+from marketdim.data.timeline import LOOK_BACK, Timeline, lay_out
 
 
 def load_timeline(connection: sa.Connection, universe: Universe, start: date, end: date = date.max) -> Timeline:

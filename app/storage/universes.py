@@ -8,9 +8,9 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from app.storage.schema import memberships, universes
-from models.errors import MarketdimError
-from models.membership import Spell
-from models.method import Method
+from marketdim.data.membership import Spell
+from marketdim.errors import MarketdimError
+from marketdim.method import Method
 
 BUILT_IN = "sp500"
 MAX_NAME = 64

@@ -9,7 +9,7 @@ from app.cli import start_logging
 from app.settings import load_settings
 from app.update.run import update
 from app.update.scope import Scope
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 
 def _end_with_parent() -> None:

@@ -10,11 +10,11 @@ from app import calendar
 from app.feeds.yahoo import Reply, Request
 from app.storage.stocks import Answer, Stock
 from app.update.wanted import RECHECKED_DAYS, open_doubt
-from models.evidence import with_evidence
-from models.exchanges import HOME, LONGEST_CLOSURE, by_exchange
-from models.holes import MANY, first_gaps, frozen_cells, too_many
-from models.merge import Merged
-from models.panel import Panel
+from marketdim.data.evidence import with_evidence
+from marketdim.data.exchanges import HOME, LONGEST_CLOSURE, by_exchange
+from marketdim.data.holes import MANY, first_gaps, frozen_cells, too_many
+from marketdim.data.merge import Merged
+from marketdim.data.panel import Panel
 
 BELIEVED_AFTER = timedelta(days=14)  # Yahoo has lost splits for four days
 

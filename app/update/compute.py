@@ -16,10 +16,10 @@ from app.storage.universes import Universe
 from app.update.report import Report
 from app.update.revisions import next_entry
 from app.update.scope import Scope
-from models.registry import nightly_estimators
-from models.results import WindowResult
-from models.splits import Doubt, about_doubts
-from models.wording import some_of
+from marketdim.data.splits import Doubt, about_doubts
+from marketdim.registry import nightly_estimators
+from marketdim.results import WindowResult
+from marketdim.wording import some_of
 from workers.jobs import Job
 from workers.runner import Runner
 

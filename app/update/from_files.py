@@ -30,14 +30,14 @@ from app.update.members import change_members
 from app.update.members_file import follow_members, start_following
 from app.update.report import Report
 from app.update.wrong_files import check_belongs
-from models.errors import MarketdimError
-from models.membership import EVERY_STOCK
-from models.merge import Merged
-from models.method import Method
-from models.panel import Panel
-from models.screen import with_kind
-from models.timeline import lay_out
-from models.wording import some_of
+from marketdim.data.membership import EVERY_STOCK
+from marketdim.data.merge import Merged
+from marketdim.data.panel import Panel
+from marketdim.data.screen import with_kind
+from marketdim.data.timeline import lay_out
+from marketdim.errors import MarketdimError
+from marketdim.method import Method
+from marketdim.wording import some_of
 
 log = logging.getLogger(__name__)
 

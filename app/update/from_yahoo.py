@@ -20,8 +20,8 @@ from app.update.answers import Replies
 from app.update.report import Report
 from app.update.scope import Scope
 from app.update.wanted import needed_ranges, requests
-from models.errors import MarketdimError
-from models.wording import some_of
+from marketdim.errors import MarketdimError
+from marketdim.wording import some_of
 
 SAVE_EVERY = 30  # seconds; a download that is cut short resumes from what was saved
 

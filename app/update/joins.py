@@ -9,10 +9,10 @@ import sqlalchemy as sa
 from app import calendar
 from app.storage.returns import load_panel, stored_day_before
 from app.storage.universes import Universe
-from models.errors import MarketdimError
-from models.holes import RECENT_DAYS, too_many
-from models.panel import ROUNDED_RETURN, Panel
-from models.wording import some_of
+from marketdim.data.holes import RECENT_DAYS, too_many
+from marketdim.data.panel import ROUNDED_RETURN, Panel
+from marketdim.errors import MarketdimError
+from marketdim.wording import some_of
 
 
 def check_days_join(stored: list[date], panel: Panel) -> None:

@@ -16,12 +16,12 @@ from app.storage.publications import newest_value
 from app.storage.returns import stored_days
 from app.storage.stocks import load_stocks, set_sectors
 from app.storage.universes import Universe, load_spells, replace_spells
-from models.arrays import Mask
-from models.context import MIN_MEMBERS
-from models.errors import MarketdimError
-from models.membership import EVERY_STOCK, Spell, is_plain_list, member_mask, replaced_from
-from models.screen import MIN_STOCKS
-from models.wording import some_of
+from marketdim.analysis.context import MIN_MEMBERS
+from marketdim.arrays import Mask
+from marketdim.data.membership import EVERY_STOCK, Spell, is_plain_list, member_mask, replaced_from
+from marketdim.data.screen import MIN_STOCKS
+from marketdim.errors import MarketdimError
+from marketdim.wording import some_of
 
 log = logging.getLogger(__name__)
 

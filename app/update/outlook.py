@@ -9,7 +9,7 @@ from app.storage.days import first_unsettled_day
 from app.storage.forecasts import add_forecasts, last_origin
 from app.storage.publications import load_forecast_inputs, newest_value
 from app.storage.universes import Universe
-from models.forecasting.headline import outlooks
+from marketdim.forecasting.headline import outlooks
 
 
 def forecast(connection: sa.Connection, universe: Universe) -> None:

@@ -10,8 +10,8 @@ from app import calendar
 from app.storage.database import Database
 from app.storage.runs import State, change_run, start_run
 from app.storage.universes import Universe
-from models.merge import Merged
-from models.wording import some_of
+from marketdim.data.merge import Merged
+from marketdim.wording import some_of
 
 log = logging.getLogger(__name__)
 

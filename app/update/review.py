@@ -15,10 +15,10 @@ from app.storage.stocks import load_stocks
 from app.storage.timeline import load_timeline
 from app.storage.universes import Universe, change_universe, load_spells
 from app.update.revisions import withdrawal
-from models.membership import Spell, member_mask
-from models.timeline import Timeline, about_resumptions
-from models.windows import Windows
-from models.wording import some_of
+from marketdim.data.membership import Spell, member_mask
+from marketdim.data.timeline import Timeline, about_resumptions
+from marketdim.data.windows import Windows
+from marketdim.wording import some_of
 
 HOLE = "too many members lack a price for that day, or repeat their last"
 TOO_EARLY = "too few earlier days are left for a window"

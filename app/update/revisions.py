@@ -7,10 +7,10 @@ import numpy as np
 from app import calendar
 from app.storage.days import Day, parse_versions
 from app.storage.publications import Cause, Publication, Workings
-from models.arrays import Floats
-from models.method import Method
-from models.registry import ESTIMATORS, HEADLINE
-from models.results import WindowResult
+from marketdim.arrays import Floats
+from marketdim.method import Method
+from marketdim.registry import ESTIMATORS, HEADLINE
+from marketdim.results import WindowResult
 
 Entry = tuple[Publication, Workings]
 

@@ -18,7 +18,7 @@ from app.update.outlook import forecast
 from app.update.report import Report
 from app.update.review import review
 from app.update.scope import Scope
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 from workers.runner import Runner
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 
 @dataclass(frozen=True)

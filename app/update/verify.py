@@ -11,8 +11,8 @@ from app.storage.database import Database
 from app.storage.publications import load_workings
 from app.storage.timeline import load_timeline
 from app.storage.universes import get_universe
-from models.errors import MarketdimError
-from models.registry import ESTIMATORS
+from marketdim.errors import MarketdimError
+from marketdim.registry import ESTIMATORS
 from workers.jobs import Job
 from workers.options import ComputeOptions
 from workers.runner import Runner

@@ -9,7 +9,7 @@ from app.feeds.yahoo import Request
 from app.storage.days import Day
 from app.storage.stocks import Stock
 from app.update.scope import Scope
-from models.membership import Spell
+from marketdim.data.membership import Spell
 
 RECHECKED_DAYS = 10
 SPARE_DAYS = 30  # fetched before a stock's first window, in case holes make it reach further back

@@ -5,11 +5,11 @@ from collections.abc import Collection
 
 import numpy as np
 
-from models.errors import MarketdimError
-from models.merge import Merged
-from models.panel import Panel
-from models.screen import MIN_STOCKS
-from models.wording import some_of
+from marketdim.data.merge import Merged
+from marketdim.data.panel import Panel
+from marketdim.data.screen import MIN_STOCKS
+from marketdim.errors import MarketdimError
+from marketdim.wording import some_of
 
 MOST_DAYS = 10  # on which a fifth of the stocks may be corrected
 WILD, WILDER = 0.1, 8  # a day's scatter of returns, and that against the stored days'

@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from benchmarks.methods import known, market, paper
 from benchmarks.methods.page import DOCS, table
-from models.registry import SERIES
+from marketdim.registry import SERIES
 
 
 def catalogue() -> str:

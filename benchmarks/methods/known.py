@@ -9,8 +9,8 @@ from benchmarks.estimators import PEERS
 from benchmarks.methods.page import measure, number, table
 from benchmarks.planted import planted
 from benchmarks.shapes import henon, sphere, swiss_roll
-from models.arrays import Floats
-from models.registry import SERIES
+from marketdim.arrays import Floats
+from marketdim.registry import SERIES
 
 NEIGHBOUR_SERIES = ("correlation_dimension", "local_pca", "twonn", "mle")
 SIZES = (60, 2500)

@@ -7,10 +7,10 @@ import pandas as pd
 from app.plots.figure import BLUE, GREY, RED
 from benchmarks.data import data_file, real_windows
 from benchmarks.methods.page import DEFAULT, number, picture, table
-from models.evaluate import evaluate
-from models.method import Method
-from models.registry import HEADLINE, estimators_for, nightly_series
-from models.windows import Windows
+from marketdim.data.windows import Windows
+from marketdim.evaluate import evaluate
+from marketdim.method import Method
+from marketdim.registry import HEADLINE, estimators_for, nightly_series
 
 # label, the months within which the low is marked, and the label's offset in points
 CRISES = (

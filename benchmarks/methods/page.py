@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from app.plots.figure import chart
-from models.arrays import Floats
-from models.evaluate import run_estimator
-from models.method import Method
-from models.registry import estimators_for
-from models.table import stack_of
+from marketdim.arrays import Floats
+from marketdim.evaluate import run_estimator
+from marketdim.geometry.table import stack_of
+from marketdim.method import Method
+from marketdim.registry import estimators_for
 
 DOCS = Path(__file__).parents[2] / "docs"
 DEFAULT, PAPER = Method(), Method(preset="paper")

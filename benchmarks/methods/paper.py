@@ -10,8 +10,8 @@ from app.plots.figure import BLUE, GREY, ORANGE, plain_log
 from benchmarks.data import data_file
 from benchmarks.methods.market import history, panel_windows
 from benchmarks.methods.page import DEFAULT, PAPER, measure, number, picture, table
-from models.arrays import Floats
-from models.evaluate import evaluate
+from marketdim.arrays import Floats
+from marketdim.evaluate import evaluate
 
 COLUMNS = [f"{name}_{rule}" for name in ("pca", "isomap", "autoencoder") for rule in ("cumulative", "share")]
 TABLE_III = np.array(  # digits down, COLUMNS across

@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import main
-from models.estimators import pca
-from models.registry import nightly_series
+from marketdim.estimators import pca
+from marketdim.registry import nightly_series
 from tests.data import data_file
 
 pytestmark = pytest.mark.usefixtures("own_folder")

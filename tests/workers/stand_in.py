@@ -16,10 +16,10 @@ from types import SimpleNamespace
 import numpy as np
 from threadpoolctl import threadpool_info
 
-from models.method import Method
-from models.registry import ESTIMATORS, Estimator
-from models.results import Estimate
-from models.windows import Windows
+from marketdim.data.windows import Windows
+from marketdim.method import Method
+from marketdim.registry import ESTIMATORS, Estimator
+from marketdim.results import Estimate
 from workers import deadline, devices
 from workers.jobs import Job
 
@@ -83,7 +83,7 @@ def faulty(stack, method):
 
 def install(set_item=dict.__setitem__):
     for name, estimate, trains in (("probe", probe, False), ("trainer", probe, True), ("faulty", faulty, True)):
-        set_item(sys.modules, f"models.estimators.{name}", SimpleNamespace(estimate=estimate))
+        set_item(sys.modules, f"marketdim.estimators.{name}", SimpleNamespace(estimate=estimate))
         set_item(ESTIMATORS, name, Estimator(name, (), trains=trains))
     set_item(ESTIMATORS, "autoencoder", Estimator("autoencoder", (), nightly=False, trains=True))
     if seconds := os.environ.get("STAND_IN_STALL_SECONDS"):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.method import Method
-from models.windows import Windows
+from marketdim.data.windows import Windows
+from marketdim.method import Method
 from workers.chunks import CPU_BYTES, GPU_BYTES, cut
 from workers.jobs import Job, Route
 

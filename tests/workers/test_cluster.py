@@ -9,8 +9,8 @@ import pytest
 from distributed import Client
 from distributed.comm import CommClosedError
 
-from models.errors import MarketdimError
-from models.evaluate import evaluate
+from marketdim.errors import MarketdimError
+from marketdim.evaluate import evaluate
 from tests.markets import wait_for
 from tests.processes import is_gone
 from tests.workers.processes import SITE, Cluster

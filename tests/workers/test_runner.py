@@ -4,10 +4,10 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from models.errors import MarketdimError
-from models.evaluate import evaluate
-from models.registry import nightly_estimators
-from models.windows import Windows
+from marketdim.data.windows import Windows
+from marketdim.errors import MarketdimError
+from marketdim.evaluate import evaluate
+from marketdim.registry import nightly_estimators
 from tests.markets import wait_for
 from tests.processes import is_gone
 from tests.workers.stand_in import KILLS, KILLS_ONCE, RAISES, SPOILS, job

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 if find_spec("distributed") is None:
     raise MarketdimError("A cluster needs Dask: install marketdim with its `cluster` extra.")

@@ -12,7 +12,7 @@ from typing import Any
 import dask
 from distributed import Client, KilledWorker
 
-from models.results import WindowResult
+from marketdim.results import WindowResult
 from workers import deadline
 from workers.cluster.labels import KINDS, NOTES, RELEASE, Kind, label
 from workers.cluster.link import CONNECT_SECONDS, Link, link_to, quiet_dask

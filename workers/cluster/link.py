@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from distributed import Security
 
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 from workers.addresses import is_loopback
 from workers.options import Tls
 

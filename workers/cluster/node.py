@@ -17,7 +17,7 @@ import distributed
 from distributed.comm.core import connect
 from distributed.utils import get_ip
 
-from models.registry import nightly_estimators
+from marketdim.registry import nightly_estimators
 from workers.cluster.labels import NOTES, Kind, label
 from workers.cluster.link import CONNECT_SECONDS, Link, link_to, quiet_dask
 from workers.gpus import start_gpus

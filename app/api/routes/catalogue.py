@@ -14,8 +14,8 @@ from app.storage.days import day_range
 from app.storage.publications import newest_value
 from app.storage.returns import stored_days
 from app.storage.universes import Source, Universe, all_universes, find_universe, get_universe
-from models.method import Kind, Method
-from models.registry import ESTIMATORS, HEADLINE
+from marketdim.method import Kind, Method
+from marketdim.registry import ESTIMATORS, HEADLINE
 
 router = APIRouter(prefix="/v1", tags=["Catalogue"], route_class=StrictRoute)
 

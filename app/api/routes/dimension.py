@@ -17,9 +17,9 @@ from app.api.service import Shared, address
 from app.api.snapshots import Snapshot
 from app.storage.publications import Publication
 from app.storage.universes import Source
-from models import context
-from models.errors import MarketdimError
-from models.registry import nightly_series, parse_stored_series
+from marketdim.analysis import context
+from marketdim.errors import MarketdimError
+from marketdim.registry import nightly_series, parse_stored_series
 
 router = APIRouter(prefix="/v1/dimension", tags=["Values"], route_class=StrictRoute)
 

@@ -19,8 +19,8 @@ from app.api.snapshots import Snapshot
 from app.spacing import Spacing, spacing_of
 from app.storage.forecasts import Forecast, load_forecasts
 from app.storage.universes import Source
-from models.forecasting.headline import COVERAGE, MIN_HISTORY
-from models.registry import HEADLINE
+from marketdim.forecasting.headline import COVERAGE, MIN_HISTORY
+from marketdim.registry import HEADLINE
 
 router = APIRouter(prefix="/v1", tags=["Forecast"], route_class=StrictRoute)
 

@@ -15,7 +15,7 @@ from app.api.service import Service, Shared, address
 from app.api.snapshots import Snapshot
 from app.storage.publications import Cause, Publication, State, load_publications, load_workings
 from app.storage.universes import Source
-from models.method import Method
+from marketdim.method import Method
 
 router = APIRouter(prefix="/v1/dimension/{date}", tags=["Workings"], route_class=StrictRoute)
 

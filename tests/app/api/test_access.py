@@ -12,7 +12,7 @@ from app.api import create_app, snapshots
 from app.api.server import serve
 from app.settings import Settings
 from app.storage.database import open_database
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 from tests.postgres import PASSWORD, Postgres
 from tests.serving import answer, as_problem, client_for, problem
 

@@ -12,8 +12,8 @@ from app.files.options import ReadOptions
 from app.storage.runs import change_run, record_failures, start_run
 from app.storage.universes import add_universe, change_universe, get_universe
 from app.update.from_files import Files, import_files
-from models.method import Method
-from models.results import WindowResult
+from marketdim.method import Method
+from marketdim.results import WindowResult
 from tests.feed import evening
 from tests.markets import import_prices, made_up_prices, marketdim
 from tests.serving import answer, client_for, problem, republish

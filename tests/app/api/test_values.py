@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy.stats import percentileofscore
 
-from models.registry import SERIES, nightly_series
+from marketdim.registry import SERIES, nightly_series
 from tests.serving import CRASH, DATES, HOLE, MISSING, ODD_NAME, answer, eventful_prices, problem
 
 

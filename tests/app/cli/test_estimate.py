@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from app.cli import main
 from benchmarks.planted import planted
 from benchmarks.shapes import sphere
-from models.registry import nightly_series
+from marketdim.registry import nightly_series
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from app.feeds.sp500 import Listed, carried_forward, current_members, packaged_history
-from models.errors import MarketdimError
-from models.membership import Spell
+from marketdim.data.membership import Spell
+from marketdim.errors import MarketdimError
 from tests.data import data_file
 from tests.receiver import Receiver
 

@@ -13,7 +13,7 @@ from app.files.options import ReadOptions
 from app.files.points import read_points
 from app.files.prices import read_panel
 from app.files.series import read_series
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 from tests.app.files.test_prices import assert_same, long, read, sheets
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from app.files.members import Members, read_members
 from app.files.options import ReadOptions
-from models.membership import Spell
+from marketdim.data.membership import Spell
 
 
 def rows(pattern, tickers=("ALFA", "BRVO", "CHRL")):

@@ -11,8 +11,8 @@ from app.files.members import read_members
 from app.files.options import ReadOptions
 from app.files.points import read_points
 from app.files.prices import read_panel
-from models.errors import MarketdimError
-from models.method import MAX_WINDOW
+from marketdim.errors import MarketdimError
+from marketdim.method import MAX_WINDOW
 
 
 def read_prices(path, options):

@@ -6,8 +6,8 @@ import pytest
 from app.files.members import read_members
 from app.files.options import ReadOptions
 from app.files.tickers import canonical_ticker
-from models.errors import MarketdimError
-from models.membership import Spell
+from marketdim.data.membership import Spell
+from marketdim.errors import MarketdimError
 from tests.data import data_file
 
 HISTORY = [Spell("NA", date(2001, 2, 13)), Spell("BRK.B", None, date(2010, 3, 4)), Spell("BRK.B", date(2012, 1, 5))]

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from app.files.options import ReadOptions
 from app.files.points import read_points
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 from tests.data import data_file
 
 POINTS = np.random.default_rng(0).normal(size=(12, 3))

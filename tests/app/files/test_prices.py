@@ -8,7 +8,7 @@ import pytest
 
 from app.files.options import ReadOptions
 from app.files.prices import read_panel
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 
 def read(*paths, **options):

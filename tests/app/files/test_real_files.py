@@ -10,7 +10,7 @@ import pytest
 
 from app.files.options import ReadOptions
 from app.files.prices import read_panel
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 from tests.data import data_file
 
 ISO = "%Y-%m-%d"

@@ -3,7 +3,7 @@ import pytest
 
 from app.files.options import ReadOptions
 from app.files.series import read_series
-from models.errors import MarketdimError
+from marketdim.errors import MarketdimError
 
 QUOTES = """\
 Date,Open,Close,Adj Close,Note

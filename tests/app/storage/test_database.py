@@ -16,9 +16,9 @@ from app.storage import locks
 from app.storage.database import DisconnectedError, open_database
 from app.storage.schema import metadata
 from app.storage.universes import add_universe, all_universes
+from marketdim.method import Method
 from migrations import HEAD
 from migrations.upgrade import known_versions
-from models.method import Method
 from tests.markets import MARKETDIM, exported, import_prices, made_up_prices, marketdim, wait_for
 from tests.postgres import PASSWORD
 

@@ -10,8 +10,8 @@ from app.history import load_history
 from app.storage import schema
 from app.storage.publications import load_workings
 from app.storage.universes import get_universe
-from models.estimators import twonn
-from models.registry import ESTIMATORS
+from marketdim.estimators import twonn
+from marketdim.registry import ESTIMATORS
 from tests.markets import assert_same_series, exported, import_prices, made_up_prices, marketdim, publications
 from workers.runner import Runner
 

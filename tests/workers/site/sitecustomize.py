@@ -14,7 +14,8 @@ def keep_to_loopback(event, arguments):
 
 
 sys.addaudithook(keep_to_loopback)
-sys.path.insert(0, str(Path(__file__).parents[3]))  # the code under test, even where another copy is installed
+root = Path(__file__).parents[3]
+sys.path[:0] = [str(root), str(root / "models")]  # the code under test, even where another copy is installed
 
 if "STAND_IN_FOLDER" in os.environ:
     from tests.workers import stand_in

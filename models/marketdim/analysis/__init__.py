@@ -1,0 +1,1 @@
+"""What the series mean: their context, and why they moved."""

@@ -1,0 +1,46 @@
+"""Who was in a universe, and when."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+
+from marketdim.arrays import Days, Mask
+
+EVERY_STOCK = ""  # as a ticker: there was no list then, so each stock that had a price was a member
+
+
+class Spell(NamedTuple):
+    """One stay in a universe. `end` is exclusive, and None leaves a side open."""
+
+    ticker: str
+    start: date | None = None
+    end: date | None = None
+
+
+def member_mask(spells: Iterable[Spell], days: Days, tickers: Sequence[str]) -> Mask:
+    """(days, tickers) True where the stock was a member. Every spell's ticker must be among `tickers`."""
+    column = {ticker: index for index, ticker in enumerate(tickers)}
+    mask = np.zeros((len(days), len(tickers)), dtype=bool)
+    for ticker, start, end in spells:
+        first = None if start is None else days.searchsorted(np.datetime64(start))
+        last = None if end is None else days.searchsorted(np.datetime64(end))
+        mask[first:last, column[ticker]] = True
+    return mask
+
+
+def is_plain_list(spells: Iterable[Spell]) -> bool:
+    return all(spell.start is None and spell.end is None for spell in spells)
+
+
+def replaced_from(old: Iterable[Spell], new: Iterable[Spell], day: date) -> list[Spell]:
+    """The old members before `day`, and the new ones from then on. A stay on both sides remains one spell."""
+    before = [spell._replace(end=min(spell.end or day, day)) for spell in old if (spell.start or date.min) < day]
+    after = [spell._replace(start=max(spell.start or day, day)) for spell in new if (spell.end or date.max) > day]
+    ending = {spell.ticker: spell for spell in before if spell.end == day}
+    staying = {spell.ticker for spell in after if spell.start == day} & ending.keys()
+    joined = [
+        it._replace(start=ending[it.ticker].start) if it.start == day and it.ticker in staying else it for it in after
+    ]
+    return [spell for spell in before if not (spell.end == day and spell.ticker in staying)] + joined

@@ -1,0 +1,25 @@
+"""How unevenly the variance is spread over the principal components."""
+
+import numpy as np
+
+from marketdim.arrays import Floats
+from marketdim.geometry.stack import Stack
+from marketdim.method import Method
+from marketdim.results import Estimate
+
+
+def estimate(stack: Stack, method: Method) -> list[Estimate]:
+    return [_estimate(spectrum[:axes]) for spectrum, axes in zip(stack.singular_values, stack.axes, strict=True)]
+
+
+def _estimate(spectrum: Floats) -> Estimate:
+    """The effective rank of Roy and Vetterli (2007), on variances; the absorption ratio of Kritzman et al. (2011)."""
+    shares = np.square(spectrum, dtype=np.float64)
+    shares /= shares.sum()
+    positive = shares[shares > 0]
+    return Estimate(
+        {
+            "effective_rank": float(np.exp(-positive @ np.log(positive))),
+            "top_share": float(shares[: max(len(shares) // 5, 1)].sum()),
+        }
+    )

@@ -1,0 +1,31 @@
+"""The annualised standard deviation of the equal-weighted return."""
+
+import math
+
+import numpy as np
+
+from marketdim.arrays import Days
+from marketdim.geometry.stack import Stack
+from marketdim.method import Method
+from marketdim.results import Estimate
+
+TRADING_DAYS = 252
+_SLOWER = np.array([52, 26, 12, 4, 1])  # rows a year
+
+
+def estimate(stack: Stack, method: Method) -> list[Estimate]:
+    if method.standardize:
+        return [Estimate({"volatility": None}, reason="standardized returns have no scale") for _ in stack.tables]
+    rates = [TRADING_DAYS] * len(stack.tables) if stack.dates is None else map(_rows_a_year, stack.dates)
+    return [
+        Estimate({"volatility": float(table.mean(axis=1).std(ddof=1)) * math.sqrt(rate)})
+        for table, rate in zip(stack.tables, rates, strict=True)
+    ]
+
+
+def _rows_a_year(dates: Days) -> int:
+    """Users' files may be weekly or monthly, or hold only assets that trade every day."""
+    gaps = np.sort(np.diff(dates).astype(int))
+    if (usual_gap := gaps[len(gaps) // 2]) > 4:
+        return int(_SLOWER[np.abs(np.log(_SLOWER * usual_gap / 365)).argmin()])
+    return 365 if np.is_busday(dates, weekmask="Sat").mean() > 0.1 else TRADING_DAYS

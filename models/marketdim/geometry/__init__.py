@@ -1,0 +1,1 @@
+"""Tables as points: their principal axes, distances and neighbours."""

@@ -1,0 +1,62 @@
+"""Equally long tables, each reduced once for all the estimators."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from marketdim.arrays import Days, Floats
+
+_ROUNDING = 1e-13  # a Gram matrix's eigenvalues under this share of the largest are rounding noise
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """Rows are points. A table of T rows has rank T at most, so T × T principal scores keep all its geometry.
+
+    Each table is reduced by itself, so its numbers never depend on the others. `axes` in a shape is the largest of
+    `self.axes`; a narrower table is padded with zeros.
+    """
+
+    tables: list[Floats]  # each (rows, its own number of columns), screened and centred as the preset asks
+    members: list[int]  # how many columns each table would have if nothing were missing
+    device: str = "cpu"
+    dates: list[Days] | None = None  # of each table's rows, where they are returns
+
+    @cached_property
+    def axes(self) -> list[int]:
+        """How many principal axes each table has: the lesser of its rows and columns."""
+        return [min(table.shape) for table in self.tables]
+
+    @cached_property
+    def scores(self) -> Floats:
+        """(tables, rows, axes) Coordinates on the principal axes, largest first; zero beyond a table's rank."""
+        scores = np.zeros((len(self.tables), len(self.tables[0]), max(self.axes)))
+        for table, gram, own in zip(self.tables, self._grams, scores, strict=True):
+            variances, vectors = np.linalg.eigh(gram)
+            lengths, vectors = _roots(variances), vectors[:, ::-1]
+            own[:, : len(gram)] = table @ (vectors * (lengths > 0)) if _is_tall(table) else vectors * lengths
+        return scores
+
+    @cached_property
+    def singular_values(self) -> Floats:
+        """(tables, axes) Largest first; zero beyond a table's rank. They cost half as much as the scores."""
+        values = np.zeros((len(self.tables), max(self.axes)))
+        for gram, own in zip(self._grams, values, strict=True):
+            own[: len(gram)] = _roots(np.linalg.eigvalsh(gram))
+        return values
+
+    @cached_property
+    def _grams(self) -> list[Floats]:
+        """The smaller of each table's two Gram matrices, which have the same positive eigenvalues."""
+        tables = (np.asarray(table, dtype=np.float64) for table in self.tables)
+        return [table.T @ table if _is_tall(table) else table @ table.T for table in tables]
+
+
+def _is_tall(table: Floats) -> bool:
+    return table.shape[0] > table.shape[1]
+
+
+def _roots(eigenvalues: Floats) -> Floats:
+    """Descending singular values, from a Gram matrix's ascending eigenvalues."""
+    return np.sqrt(np.where(eigenvalues > _ROUNDING * eigenvalues[-1], eigenvalues, 0.0)[::-1])

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from benchmarks.data import real_windows
+from benchmarks.outlook import track_record
+from marketdim.estimators.outlook import STAYING, WHOLE
+from marketdim.forecasting.headline import HORIZONS, MIN_HISTORY, outlooks
+from tests.data import data_file
+
+
+def history(dates=900, seed=0, level=30):
+    """A wandering count, and features that know nothing of its future."""
+    random = np.random.default_rng(seed)
+    whole = np.abs(level + 0.3 * random.normal(size=dates).cumsum())
+    features = whole[:, None] + random.normal(size=(dates, STAYING + len(HORIZONS)))
+    features[:, WHOLE] = whole
+    return np.ceil(whole), features
+
+
+def test_nothing_after_the_origin_matters():
+    headline, features = history()
+    expected = outlooks(headline, features, np.arange(900))[:701]
+    headline[701:], features[701:] = 5, -3
+    assert outlooks(headline, features, np.arange(900))[:701] == expected
+
+
+@pytest.mark.parametrize("origin", [MIN_HISTORY - 1, 300, 560, 600, 899])
+def test_a_nightly_outlook_equals_the_backfilled_one(origin):
+    headline, features = history()
+    backfilled = outlooks(headline, features, np.arange(900)[::-1])[::-1]
+    assert outlooks(headline[: origin + 1], features[: origin + 1], np.array([origin])) == [backfilled[origin]]
+
+
+def test_there_is_none_until_the_history_is_long_enough():
+    early, first = outlooks(*history(), np.array([MIN_HISTORY - 2, MIN_HISTORY - 1]))
+    assert early == []
+    assert tuple(each.horizon for each in first) == HORIZONS
+    assert outlooks(np.empty(0), np.empty((0, 7)), np.arange(0)) == []
+
+
+def test_a_constant_headline_is_forecast_exactly():
+    (fan,) = outlooks(np.full(300, 2.0), np.full((300, 7), 1.7), np.array([299]))
+    assert {(each.value, each.low, each.high) for each in fan} == {(2, 2, 2)}
+
+
+def test_a_tiny_universe_stays_at_one_or_more_and_each_interval_holds_a_count():
+    for fan in outlooks(*history(level=0), np.arange(MIN_HISTORY, 900)):
+        for each in fan:
+            assert 1 <= each.low <= each.value <= each.high
+            assert each.low <= round(each.value) <= each.high
+
+
+def test_a_feature_that_knows_the_future_is_used_at_its_own_horizon():
+    headline, features = history()
+    features[:-10, STAYING + HORIZONS.index(10)] = headline[10:]
+    origins = np.arange(500, 890)
+    values = [fan[HORIZONS.index(10)].value for fan in outlooks(headline, features, origins)]
+    assert np.std(values - headline[origins + 10]) < 0.1 * np.std(headline[origins] - headline[origins + 10])
+
+
+def test_the_ten_day_outlook_on_real_prices():
+    record = track_record(real_windows(data_file("sp500_clean.parquet"), data_file("members.csv")))[10]
+    assert record.error <= 0.78 * record.no_change
+    assert 0.75 <= record.held <= 0.85
