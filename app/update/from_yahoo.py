@@ -7,9 +7,10 @@ from datetime import date, timedelta
 from functools import partial
 
 from app import calendar
-from app.feeds import sp500, yahoo
+from app.feeds import yahoo
 from app.feeds.yahoo import Reply, Request
 from app.settings import Settings
+from app.sources import sp500
 from app.storage.database import Database
 from app.storage.days import days_without_window
 from app.storage.returns import last_priced_days, store_download

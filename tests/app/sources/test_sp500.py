@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from app.feeds.sp500 import Listed, carried_forward, current_members, packaged_history
+from app.sources.sp500 import Listed, carried_forward, current_members, packaged_history
 from marketdim.data.membership import Spell
 from marketdim.errors import MarketdimError
 from tests.data import data_file

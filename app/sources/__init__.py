@@ -1,0 +1,1 @@
+"""Where prices and members come from."""
