@@ -1,10 +1,12 @@
 """Which of a table's columns hold prices, and whose."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
+
+import pyarrow as pa
 
 from app.files.cells import listed, plain_name, quoted
 from app.files.fields import (
@@ -14,12 +16,13 @@ from app.files.fields import (
     OTHER_RETURNS,
     RETURNS,
     first_word,
+    names_other_measure,
     other_fields,
     split_headings,
 )
 from app.files.headings import TICKER_NAMES, Row, find_name
 from app.files.options import ReadOptions
-from app.files.table import Table
+from app.files.table import Table, matches
 from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
@@ -49,7 +52,7 @@ def choose_columns(
         _stacked_headings(table, date_column, others, numeric, wanted)
         or _joined_headings(table, others, numeric, wanted)
         or _one_stock(table, others, numeric, options)
-        or _wide(table, others, numeric)
+        or _wide(table, others, numeric, bool(options.returns))
     )
 
 
@@ -106,7 +109,9 @@ def _joined_headings(table: Table, others: list[int], numeric: list[int], wanted
     beside, tickers, has_numbers = _by_ticker(parts), {}, {*numeric}
     for ticker, fields in beside.items():
         columns = [column for column in fields if column in has_numbers]
-        if (found := find_name([fields[column] for column in columns], wanted + _FIELDS_BESIDE_TICKERS)) is not None:
+        if (
+            found := find_name([fields[column] for column in columns], (*wanted, *_FIELDS_BESIDE_TICKERS, "ri", "p"))
+        ) is not None:
             tickers[columns[found]] = ticker
     stocks = {first_word(ticker) for ticker in tickers.values()}
     unsplit = {column: table.names[column] for column in numeric if column not in parts} if stocks else {}
@@ -135,10 +140,13 @@ def _one_stock(table: Table, others: list[int], numeric: list[int], options: Rea
     return Choice(table.names[column], {column: ticker}, {ticker: {each: table.names[each] for each in others}}, True)
 
 
-def _wide(table: Table, others: list[int], numeric: list[int]) -> Choice:
+def _wide(table: Table, others: list[int], numeric: list[int], of_returns: bool) -> Choice:
     if workings := _workings_beside(table, others, numeric):
         log.info("%s: left out the workings from column %d on.", table.source, workings[0] + 1)
         others, numeric = ([column for column in each if column < workings[0]] for each in (others, numeric))
+    if not of_returns and (repeats := _repeated_for_other_measures(table, numeric)):
+        log.info("%s: left out the tickers repeated from column %d on, as no prices.", table.source, min(repeats) + 1)
+        others, numeric = ([column for column in each if column not in repeats] for each in (others, numeric))
     for column in numeric:
         if not table.names[column]:
             raise MarketdimError(f"{table.source}: column {column + 1} has numbers, but no ticker in the header.")
@@ -151,6 +159,21 @@ def _wide(table: Table, others: list[int], numeric: list[int]) -> Choice:
     fields |= split_headings({column: table.names[column] for column in {*others} - {*numeric}})  # as 2:1 is no number
     by_word = _by_ticker({column: (field, first_word(ticker)) for column, (field, ticker) in fields.items()})
     return Choice(None, tickers, {name: by_word[first_word(name)] for name in tickers.values()} if fields else {})
+
+
+def _repeated_for_other_measures(table: Table, numeric: list[int]) -> set[int]:
+    """A block of returns beside the prices has their tickers again, and a title above it or negative numbers."""
+    counts = Counter(table.names[column] for column in numeric)
+    if min(counts.values()) < 2:
+        return set()
+    titles = [_filled_rightwards(row) for row in table.head[-3:] if row != table.names]
+
+    def is_other(column: int) -> bool:
+        is_titled = any(names_other_measure(row[column], of_returns=False) for row in titles)
+        return is_titled or matches(table.columns[column].cast(pa.string()), r"^\s*[-−(].*\d").mean() > 0.1
+
+    found = set(filter(is_other, numeric))
+    return found if {table.names[column] for column in numeric if column not in found} == counts.keys() else set()
 
 
 def _workings_beside(table: Table, others: list[int], numeric: list[int]) -> list[int]:

@@ -39,7 +39,7 @@ _WORD = (
     r"clos(?:e|ing)|last|px|prices?|prc|nav|returns?|ret|open|high|low|bid|ask|mid|vwap|vol(?:ume|atility)?s?|turnover"
     r"|yields?|yld|dividends?|divs?|dvd|splits?|cap(?:itali[sz]ation)?s?|mcap|p/[ebs]|eps|beta|shares|change|chg|ratio"
     r"|adj(?:usted)?|total|index|daily|log|simple|pct|market|mkt|cur|eqy|stock|factor|coefficient|target|outstanding"
-    r"|12m|ttm|avg|average|earnings|value|%|cfacpr|ajexdi"
+    r"|12m|ttm|avg|average|earnings|value|%|cfacpr|ajexdi|(?<![-.a-z])(?:dy|mv)"
 )
 # PE also ends symbols, as in BAC-PE.
 _FIELD = rf"(?:(?:{_WORD})(?:[-_. ]*(?:{_WORD}|pe))*|(?<![-.])pe(?:[_ ]ratio)?)(?: ?\([^()]*\))?"
@@ -50,6 +50,7 @@ _JOINED = tuple(
         rf"\('(?P<ticker>.+)', '(?P<field>{_FIELD})'\)",
         rf"(?P<ticker>.+?)(?:[-_.:| ]+\(?|\()(?!index )(?P<field>{_FIELD})\)?",
         rf"(?P<field>{_FIELD})[-_.:| ]+(?P<ticker>.+)",
+        r"(?P<ticker>.+)\((?P<field>P|RI|PI|UP|DY|MV|VO|PE|EPS)\)",  # Datastream's codes
     )
 )
 _MEASURE = re.compile(
@@ -57,6 +58,7 @@ _MEASURE = re.compile(
     r"|eps|beta|returns?|changes?|weights?|correlations?|covariances?|number of|size|statistics|summary"
     r"|averages?)(?![a-z])"
 )
+_LAST_MEASURE = re.compile(r"(?i)[ _]((?<!high.)(?<!dividend.)yield|volume|market.?cap|p/e)( ?\(.*\))?$")
 _LISTING = re.compile(r"(?i)(\S{1,3} )?(\S{1,3}|equity|index|comdty|curncy|class \w)")
 _CALENDAR = ("year", "month", "week", "weekday", "day", "quarter")
 _STATISTICS = ("average", "avg", "mean", "median", "total", "sum", "stdev", "min", "max", "count")
@@ -64,7 +66,7 @@ _STATISTICS = ("average", "avg", "mean", "median", "total", "sum", "stdev", "min
 
 def split_headings(headings: Mapping[int, str]) -> dict[int, tuple[str, str]]:
     """The field and ticker of the headings that join them in the commonest way, as `AAPL.Close` or `Close_AAPL`."""
-    long_enough = {column: name for column, name in headings.items() if 5 < len(name) < 100 and not name.isalnum()}
+    long_enough = {column: name for column, name in headings.items() if 3 < len(name) < 100 and not name.isalnum()}
     ways = (
         {
             column: (match["field"], match["ticker"])
@@ -102,6 +104,8 @@ def other_fields(headings: Mapping[int, str]) -> dict[int, tuple[str, str]]:
             is_known = ticker.isupper() and _MEASURE.search(field)
             if first_word(ticker) in stocks and (is_known or fields[field] > 1):
                 found[column] = (field, ticker)
+    if (len(headings) - len(odd)) * 3 >= len(headings) * 2:  # among symbols, such a heading needs no stock of its own
+        found = {column: (name, "") for column, name in odd.items() if _LAST_MEASURE.search(name)} | found
     return found if len(found) < len(headings) else {}
 
 

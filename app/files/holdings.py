@@ -34,12 +34,14 @@ _OTHER_CLASS = re.compile(
 _DEBT_CLASS = re.compile(r"(?i)\b(fixed income|bonds?|bills?|notes?|treasur\w+|debt)\b")
 _ACCOUNT_TYPE = re.compile(r"(?i)cash|margin|short|long")
 _ISSUER = re.compile(r"(?i)\b(inc|corp|corporation|co|ltd|limited|plc|group|sa|se|ag|nv|et[fnp]s?)\b")
-_MONEY_FUND = re.compile(r"(?i)\b(money (market|mkt|fund)|cash (collateral|reserves|sweep|fu?nd|management))\b")
+_MONEY_FUND = re.compile(r"(?i)\b(money (market|mkt|fund)|ca?sh (collateral|reserves|sweep|fu?nd|management))\b")
 _DATED = r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* ?\d\d|\d\d?/\d\d?/\d\d"
 _CONTRACT = re.compile(rf"(?i)\b(futures?|fut|e-?mini|forward|fwd)\b|{_DATED}")
 _DEBT = re.compile(rf"(?i)\d%|\btreasury (bill|note|bond)\b|{_DATED}")
 # An option, a future as brokers write it, and a money-market fund or a core position.
 _OTHER_SYMBOL = re.compile(r"-?[A-Z.]+\d? *\d{6}[CP][\d.]+|\S+ \S*\d\d\S* .*\b[CP]|/\w+|[A-Z]{3}XX|\w+\*\*")
+_QUARTERLY_FUTURE = re.compile(r"[A-Z]{2}[HMUZ]\d")
+_NOT_PAR = re.compile(r"[2-9]|10|1.*1")  # a price other than 1
 _CUSIP = re.compile(r"\d{3}[0-9A-Z]{5}\d")
 _QUOTED_BY_YAHOO = re.compile(r".+(=[XF]|-USD)")
 
@@ -77,9 +79,11 @@ def are_stocks(names: Row, rows: Sequence[Row], ticker_column: int, is_only_tabl
             return False
         if is_bookkeeping(symbol) and not (symbol.isalpha() and len(symbol) < 7 and "subt" not in symbol.lower()):
             return False
-        if not has_sizes:
-            return not symbol.lower().startswith("total") or len(symbol) > 6 or _is_listed_total(row, symbol, rows)
+        if not (has_sizes or name):
+            return _is_listed_stock(row, symbol, rows, ticker_column)
         if _OTHER_SYMBOL.fullmatch(symbol) or (symbols and _CUSIP.fullmatch(symbol)):
+            return False
+        if _QUARTERLY_FUTURE.fullmatch(symbol) and not (kind or sector or name):
             return False
         if symbols * 3 > len(cells) and _is_unlike_symbols(symbol, row):
             return False
@@ -89,7 +93,7 @@ def are_stocks(names: Row, rows: Sequence[Row], ticker_column: int, is_only_tabl
             if is_money or (_CONTRACT.search(name) and re.search(r"[A-Z]\d", symbol)):
                 return False
         if _LIKELY_NO_TICKER.fullmatch(symbol):
-            is_priced = price is not None and bool(re.search(r"[2-9]|1.*1|10", row[price])) and len(symbol) > 3
+            is_priced = price is not None and symbol in ("CASH", "USD", "TOTAL") and bool(_NOT_PAR.search(row[price]))
             return bool(kind or sector or is_named or is_priced)
         return True
 
@@ -110,9 +114,11 @@ def _tells_classes(rows: Sequence[Row], column: int, is_only_table: bool) -> boo
     return not all(_ACCOUNT_TYPE.fullmatch(kind) or (is_only_table and _OTHER_CLASS.search(kind)) for kind in kinds)
 
 
-def _is_listed_total(row: Row, symbol: str, rows: Sequence[Row]) -> bool:
-    """In a list, a total comes last, or is not written as a symbol."""
-    return symbol == "TOTAL" and (row is not rows[-1] or any(kind_of(cell) == "date" for cell in row))
+def _is_listed_stock(row: Row, symbol: str, rows: Sequence[Row], column: int) -> bool:
+    """In a bare list, a total comes last, and it or cash may be written unlike the symbols."""
+    if symbol.lower().rstrip("s:") == "total":
+        return symbol == "TOTAL" and (row is not rows[-1] or sum(kind_of(cell) != "missing" for cell in row) > 1)
+    return symbol != "Cash" or not rows[0][column].isupper()
 
 
 def _is_unlike_symbols(cell: str, row: Row) -> bool:

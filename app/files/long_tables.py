@@ -48,7 +48,13 @@ def read_tickers(table: Table, column: int) -> tuple[list[str], Ints]:
     limits.STOCKS.check(len(names), table.source)
     if "" in names:
         raise table.fault(int((codes == names.index("")).argmax()), column, "should hold a ticker.")
-    return [canonical_ticker(name) for name in names], codes[:, None]
+    tickers = [canonical_ticker(name) for name in names]
+    if dotted := [code for code, ticker in enumerate(tickers) if ticker.endswith(".") and ticker[:-1] in tickers]:
+        counts = np.bincount(codes)  # a stray full stop is rare, unlike London's BP. beside New York's BP
+        for code in dotted:
+            if counts[code] * 10 <= counts[tickers.index(tickers[code][:-1])]:
+                tickers[code] = tickers[code][:-1]
+    return tickers, codes[:, None]
 
 
 def surer_column(table: Table, column: int, days: Days) -> int:
@@ -114,5 +120,10 @@ def _encoded(table: Table, column: int) -> tuple[list[str], Ints]:
 
 def _count_cells(days: Days, codes: Ints) -> int:
     """Distinct pairs of a day and a code."""
-    offsets = (days - days.min()).view(np.int64)
-    return int(np.count_nonzero(np.diff(np.sort(codes * (offsets.max() + 1) + offsets)))) + 1
+    offsets = days.view(np.int64) - days.view(np.int64).min()
+    cells = codes * (offsets.max() + 1) + offsets
+    if (size := cells.max() + 1) > 16 * len(cells):
+        return len(np.unique(cells))
+    is_filled = np.zeros(size, dtype=bool)  # many times quicker than sorting
+    is_filled[cells] = True
+    return int(np.count_nonzero(is_filled))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from app.files.cells import kind_of, listed, plain_name, quoted
 from app.files.dates import parse_dates
-from app.files.headings import DATE_NAMES, Row, find_name
+from app.files.headings import DATE_NAMES, LABEL_NAMES, Row, find_name
 from app.files.tickers import split_tickers
 from marketdim.data.membership import Spell
 from marketdim.errors import MarketdimError
@@ -35,11 +35,15 @@ _OPEN_ENDS = ("present", "current", "now", "today", "open", "ongoing")
 
 def one_ticker_a_line(names: Row, lines: list[Line], column: int) -> list[Line] | None:
     """The lines of `date,tickers`, whose rows each list all the members. None for any other table."""
-    if find_name(names, _SNAPSHOT_DATES) is None or sum(map(bool, names)) > 3:
+    date_column = find_name(names, _SNAPSHOT_DATES)
+    if date_column is None or sum(map(bool, names)) > 3 or plain_name(names[column]) in LABEL_NAMES:
         return None
+    lines = [
+        (number, row) for number, row in lines if kind_of(row[date_column]) != "text" or " " not in row[date_column]
+    ]
     is_last = not any(names[column + 1 :])  # so that a list without quotes runs on
     lists = [split_tickers(",".join(filter(None, row[column:])) if is_last else row[column]) for _, row in lines]
-    if sum(len(each) > 2 for each in lists) * 2 <= len(lists):
+    if not lists or sum(len(each) > 2 for each in lists) * 2 < len(lists):
         return None
     return [
         (number, [*row[:column], ticker, *row[column + 1 : len(names)]])

@@ -151,7 +151,7 @@ def _without_header(path: Path, lines: list[Line]) -> MemberTable:
     if "date" in kinds and kinds <= {"date", "missing"}:
         return MemberTable(["ticker", "start_date", "end_date"], _padded(lines, 3))
     if kinds <= {"number"}:
-        return MemberTable(["ticker"], lines)
+        return MemberTable(["ticker", "weight"], _padded(lines, 2)) if beside else MemberTable(["ticker"], lines)
     raise MarketdimError(f"{path} has several columns, and none is called 'ticker' or 'symbol'. Add that heading.")
 
 

@@ -1,6 +1,7 @@
 """Days that began before UTC's: Frankfurt's Monday is saved as Sunday 23:00."""
 
 import logging
+import re
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ log = logging.getLogger(__name__)
 
 _NOON, _EVENING = 12 * 60, 22 * 60
 _FRIDAY, _SUNDAY = 1, 3  # days since a Thursday, 1970-01-01
+_LOCAL = re.compile(r"[-+](?!00:?00)\d\d:?\d\d$")
 _UTC = r"(Z|UTC|[+]00:?(00)?)\s*$"
 
 
@@ -36,7 +38,7 @@ def local_days(cells: pa.ChunkedArray, days: Days, source: str) -> Days:
 
 
 def _clock(cells: pa.ChunkedArray) -> tuple[Ints, bool] | None:
-    """The minutes of each cell's day, and whether they are UTC's. None without a time."""
+    """The minutes of each cell's day, and whether they are UTC's. None without a time, or with a local one."""
     if pa.types.is_timestamp(cells.type):
         return pc.hour(cells).to_numpy() * 60 + pc.minute(cells).to_numpy(), cells.type.tz in ("UTC", "+00:00")
     first = str(cells[0].as_py())
@@ -44,7 +46,7 @@ def _clock(cells: pa.ChunkedArray) -> tuple[Ints, bool] | None:
         texts = cells.cast(pa.string())
         if matches(texts, rf"^\d{{{len(first)}}}$").all():
             return pc.utf8_slice_codeunits(texts, 0, 10).cast(pa.int64()).to_numpy() // 60 % 1440, True
-    if not pa.types.is_string(cells.type) or first[13:14] != ":":
+    if not pa.types.is_string(cells.type) or first[13:14] != ":" or _LOCAL.search(first):
         return None
     times = pc.binary_slice(cells.cast(pa.binary()), 11, 16).dictionary_encode().combine_chunks()
     parts = (time.partition(b":") for time in times.dictionary.to_pylist())

@@ -10,7 +10,7 @@ from app.files.headings import DATE_NAMES, Row
 
 _FEWEST_ROWS = 3  # fewer rows of numbers belong to the titles
 _DATE_COLUMNS = 8  # to look through, besides the last
-_LIKE_DATE = re.compile(r"\w*\d\w*\W\w+\W\w*\d")
+_LIKE_DATE = re.compile(r"\w*\d\w*\W\w+\W\w*\d( .*)?|\d{5,}(\.\d+)?")  # or a spreadsheet's day
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,11 @@ def read_text_rows(path: Path, encoding: str) -> list[Row]:
         content = stream.read(limits.MEMBERS_BYTES.most + 1)
         limits.MEMBERS_BYTES.check(len(content), path)
         lines = list(io.StringIO(content.decode(encoding).removeprefix("\ufeff"), newline=""))
-        return list(_rows(lines, _find_delimiter(lines[:TOP_ROWS])))
+        top = [line for line in lines[:TOP_ROWS] if line.strip()]
+        delimiter = _find_delimiter(top)
+        if top and delimiter not in top[0] and all("," in line for line in top):  # it only parts a list in one cell
+            delimiter = ","
+        return list(_rows(lines, delimiter))
 
 
 def _open(path: Path) -> pa.NativeFile:

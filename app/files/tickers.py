@@ -42,7 +42,7 @@ def other_spellings(wanted: set[str], known: set[str]) -> dict[str, str]:
     """For wanted tickers that are not known, the only known one that differs by a class's dot or a US suffix."""
 
     def bare(ticker: str) -> str:
-        return re.sub(r"[-./ ](?=[ABC]$)", "", _US_LISTING.sub("", ticker))
+        return re.sub(r"[-./ ](?=[ABC]$)", "", _US_LISTING.sub("", ticker).rstrip("."))
 
     spellings = defaultdict(list)
     for ticker in known:

@@ -59,6 +59,9 @@ SECTIONS = {
     "wide workings": lambda p: p.to_csv() + "\n" + p.describe().T.to_csv(),
     "long notes": lambda p: p.to_csv() + "\nNotes\n" + "1,Prices are adjusted as of 2024\n" * 15,
     "monthly averages between": lambda p: p[:22].to_csv() + "Average,1,2,3,4\n" + p[22:].to_csv(header=False),
+    "last dates as a spreadsheet's days": lambda p: (
+        p[:-3].to_csv() + p[-3:].set_axis((p.index[-3:] - pd.Timestamp("1899-12-30")).days).to_csv(header=False)
+    ),
     "volumes below": lambda p: p.to_csv() + "\n" + volumes(p).to_csv(),
     "volumes above": lambda p: "Volume\n" + volumes(p).to_csv() + "\nPrices\n" + p.to_csv(),
     "returns below": lambda p: "Prices\n" + p.to_csv() + "\nDaily returns\n" + p.pct_change().to_csv(),
@@ -75,6 +78,8 @@ SECTIONS = {
     "workings beside": lambda p: p.assign(
         **{"": None, "Statistic": pd.Series(["Rate", "Days"], p.index[:2]), "Result": pd.Series([4, 252], p.index[:2])}
     ).to_csv(),
+    "returns beside": lambda p: pd.concat([p, p.pct_change()], axis=1).to_csv(),
+    "volumes beside, under a title": lambda p: ",Volume,,,,Level,,,\n" + pd.concat([volumes(p), p], axis=1).to_csv(),
     "an average beside": lambda p: p.assign(Average=p.mean(axis=1), Year=2024).to_csv(),
 }
 FIELDS = {
@@ -86,12 +91,15 @@ FIELDS = {
     "a terminal's codes": lambda p: flat(measures(p, "PX_LAST", EQY_DVD_YLD_12M=p / 9), "{1} {0}").to_csv(),
     "bare tickers": lambda p: flat(measures(p, "", **{"Short Interest": p / 3}), "{1} {0}").to_csv(),
     "bare tickers and returns": lambda p: p.join(p.pct_change().add_suffix("_return")).to_csv(),
+    "Datastream's codes": lambda p: flat(pd.concat({"DY": 9 / p, "P": p, "MV": p * 9}, axis=1), "{1}({0})").to_csv(),
+    "a bond's yield": lambda p: p.assign(**{"US 10Y Yield": 4 + p["PE"] / 99}).to_csv(),
     "one stock's volume": lambda p: p.assign(**{"ALFA Volume": volumes(p)["ALFA"]}).to_csv(),
     "bare fields": lambda p: pd.concat(
         [part for name in p for part in (p[name], volumes(p)[name].rename("Volume"))], axis=1
     ).to_csv(),
     "long": lambda p: measures(p).stack().to_csv(),
     "long with a column of fields": lambda p: measures(p).stack([0, 1]).rename("Value").to_csv(),
+    "long with a stray full stop": lambda p: long(p).to_csv(index=False).replace("ALFA", "ALFA.", 1),
     "long without a header": lambda p: long(p).to_csv(index=False, header=False),
     "long bars without a header": lambda p: pd.concat({name: bars(p[name]) for name in p}).to_csv(header=False),
     "shares beside bonds": lambda p: pd.concat(

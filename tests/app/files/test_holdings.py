@@ -81,6 +81,10 @@ EXPORTS = {
         "EXT,ZZM4,1,0,Index Future,Index Future,04/25/2024\n"
     ),
     "weights alone": "ticker,weight\n" + rows("@,0.3") + "CASH,0.05\nUSD,0.05\nTOTAL,1\n",
+    "weights without a header": rows("@,0.3") + "CASH,0.1\nTotal,1\n",
+    "names alone": "Symbol,Name\n" + rows("@,@ Inc") + "CASH,Cash\nUSD,US Dollar\n",
+    "prices alone": "Symbol,Qty,Price\n" + rows("@,5,10") + "CASH,5,1.00\nEUR,5,1.08\nZZM4,1,5000\n",
+    "a list": rows("@") + "Cash\nTotal\n",
     "a summary below": "Symbol,Weight\n" + rows("@,0.3") + "\nSector,Share\nEnergy,0.6\nUtilities,0.3\n",
     "a table for each kind": (
         "Stocks\nSymbol,Quantity,P/E\n" + rows("@,10,15", ["ALFA", "BRVO"]) + "\nFunds\nSymbol,Quantity\nCHRL,5\n"
@@ -151,6 +155,7 @@ SNAPSHOTS = {
     [
         ("date,tickers", lambda day, held: [f'{day},"{",".join(held)}"']),
         ("date,tickers", lambda day, held: [f"{day},{','.join(held)}"]),
+        ("date,tickers", lambda day, held: [f"{day},{';'.join(held)}"]),
         ("Date,Constituents", lambda day, held: [f"{day},{' '.join(held)}"]),
         ("symbols,as of", lambda day, held: [f'"{held}",{day}']),
         ("", lambda day, held: [f'{day},"{", ".join(held)}"']),
