@@ -25,6 +25,7 @@ from app.storage.universes import (
     load_spells,
     remove_universe,
 )
+from app.update.half_written import OpenEnds, accepted, hold_back, open_ends
 from app.update.joins import check_days_join, check_last_day_stands, check_stocks_join
 from app.update.members import change_members
 from app.update.members_file import follow_members, start_following
@@ -65,6 +66,9 @@ class Files:
         members = read_members(self.members, replace(self.reading, sheet=None)) if self.members else None
         return until(read_panel(self.paths, self.reading), calendar.latest_date()), members
 
+    def open_ends(self) -> OpenEnds:
+        return {"prices": open_ends(self.paths), "members": open_ends([self.members] if self.members else [])}
+
 
 @dataclass(frozen=True)
 class Import:
@@ -90,7 +94,7 @@ def import_files(database: Database, name: str, order: Import) -> None:
         about_members = members and change_members(connection, universe, members, order.members_from)
         merged = _store(connection, universe, panel, wary=False, force=order.force)
         if order.follow:
-            change_universe(connection, universe, follow=order.files.to_json())
+            change_universe(connection, universe, follow=order.files.to_json() | accepted(order.files.open_ends()))
             if members:
                 start_following(connection, universe, members)
             elif load_spells(connection, universe):
@@ -104,7 +108,14 @@ def import_files(database: Database, name: str, order: Import) -> None:
 
 
 def follow(database: Database, universe: Universe, report: Report) -> None:
-    panel, members = Files.from_json(universe.follow or {}).read()
+    files = Files.from_json(universe.follow or {})
+    before = files.open_ends()  # the writer may finish, or begin, while the files are read
+    panel, members = files.read()
+    ends = {kind: before[kind] | sizes for kind, sizes in files.open_ends().items()}
+    with database.write() as connection:
+        sign = hold_back(connection, universe, panel, ends)
+    if sign:
+        raise MarketdimError(f"{sign}, as if half written. The next update stores the files if that is still so.")
     with database.write() as connection:
         is_held = members is not None and not follow_members(connection, universe, members)
         merged = _store(connection, universe, panel, wary=True, force=False)

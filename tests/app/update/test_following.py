@@ -84,6 +84,48 @@ def test_a_members_file_that_stayed_half_written_is_repaired_once_it_is_whole(de
     assert_same_series(exported(), exported("whole"))
 
 
+def long_rows(prices):
+    return prices.melt(var_name="ticker", value_name="adj_close", ignore_index=False)
+
+
+def cut(name, lost):
+    Path(name).write_bytes(Path(name).read_bytes()[:-lost])
+
+
+@pytest.mark.parametrize(("name", "lost"), [("vendor.csv", 17), ("members.csv", 2)])
+def test_a_file_that_is_cut_within_its_last_cell_changes_no_value(deliver, name, lost):
+    update = follow_members(deliver, [*PLAIN, ""])
+    update([*PLAIN, ""], 70)
+    PRICES.iloc[:72].to_csv("vendor.csv")
+    cut(name, lost)
+    assert f"{name} ends in the middle of a line" in marketdim("update", exits=1).stderr
+    assert "1 dates published, 0 revised" in update([*PLAIN, ""], 71)
+    import_prices(PRICES.iloc[:72], "whole")
+    assert_same_series(exported(), exported("whole"))
+
+
+def test_a_vendor_that_stops_ending_its_last_line_is_held_up_once(deliver):
+    deliver(PRICES.iloc[:70], 69)
+    for row, exits in ((69, 1), (69, 0), (70, 0)):
+        PRICES.iloc[: row + 1].to_csv("vendor.csv")
+        cut("vendor.csv", 1)
+        marketdim("update", exits=exits)
+    assert len(exported()) == 11
+
+
+def test_stocks_that_are_cut_off_a_file_of_many_new_days_are_waited_for(deliver):
+    deliver(long_rows(PRICES.iloc[:70]), 69)
+    assert "lack the newest days of S012" in deliver(long_rows(PRICES.iloc[:78, :12]), 77, exits=1)
+    assert "8 dates published, 0 revised" in deliver(long_rows(PRICES.iloc[:78]), 77)
+
+
+def test_stocks_that_stay_away_are_done_without(deliver):
+    deliver(PRICES.iloc[:70], 69)
+    deliver(PRICES.iloc[:78, :12], 77, exits=1)
+    deliver(PRICES.iloc[:79, :12], 78)
+    assert exported().index[-1] == str(PRICES.index[78].date())
+
+
 def test_a_holding_that_is_sold_and_bought_back_stays_sold_in_between(deliver):
     update = follow_members(deliver, PLAIN)
     update(PLAIN[1:], 70, exits=1)
