@@ -1,6 +1,7 @@
 """A made-up market behind the stand-in for Yahoo, and a clock that tests move."""
 
 import os
+import re
 from datetime import UTC, datetime, time
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def revised():
 
 def serve_prices(yahoo, prices):
     for ticker in prices:
-        yahoo.add(ticker.replace(".", "-"), closes(prices[ticker].dropna()))
+        yahoo.add(re.sub(r"\.(?=[ABC]$)", "-", ticker), closes(prices[ticker].dropna()))
 
 
 def moved_clock(folder, moment):

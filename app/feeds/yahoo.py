@@ -19,6 +19,7 @@ from yfinance.exceptions import YFPricesMissingError
 
 from app.storage.stocks import Answer
 from marketdim.arrays import Days, Floats
+from marketdim.data.merge import SAME_RETURN
 
 ATTEMPTS = 3  # for each stock in a run
 TIMEOUT = 20
@@ -135,7 +136,11 @@ def _closes(session: _Session, request: Request) -> Reply:
     if session.chart is None or b'"adjclose"' not in session.chart.content:
         return Reply("failed", error="Yahoo sent no adjusted closes")  # yfinance passes the plain ones off as such
     days = table.index.tz_localize(None).to_numpy().astype("datetime64[D]")
-    closes = table["Adj Close"].to_numpy(dtype=float, na_value=np.nan)
+    adjusted = table["Adj Close"].astype(float)
+    # Each row is adjusted with its own rounding, which would make a frozen feed look alive.
+    plain, before = table["Close"], adjusted.ffill().shift()
+    repeats = (plain == plain.ffill().shift()) & ((adjusted - before).abs() < SAME_RETURN * before)
+    closes = adjusted.mask(repeats).ffill().where(adjusted.notna()).to_numpy()
     splits = table["Stock Splits"].replace(0, np.nan).to_numpy(dtype=float)
     usable = (np.abs(closes) > 0) & (days >= np.datetime64(request.start)) & (days <= np.datetime64(request.end))
     return Reply("priced", days[usable], closes[usable], splits[usable]) if usable.any() else Reply("empty")

@@ -12,7 +12,7 @@ from app.storage.stocks import Answer, Stock
 from app.update.wanted import RECHECKED_DAYS, open_doubt
 from marketdim.data.evidence import with_evidence
 from marketdim.data.exchanges import HOME, LONGEST_CLOSURE, by_exchange
-from marketdim.data.holes import MANY, first_gaps, frozen_cells, too_many
+from marketdim.data.holes import MANY, RECENT_DAYS, between_prices, first_gaps, frozen_cells, seen_within, too_many
 from marketdim.data.merge import Merged
 from marketdim.data.panel import Panel
 
@@ -77,7 +77,7 @@ def _last_move(reply: Reply) -> date:
     return reply.days[np.diff(reply.closes, prepend=0) != 0][-1].item() if len(reply.days) else date.min
 
 
-def as_panel(replies: Replies) -> Panel:
+def as_panel(replies: Replies, many_unheard: bool = False) -> Panel:
     """On the exchange's own days: a row for any other day is dropped, and of two rows for a day the last stands."""
     priced = {request.ticker: reply for request, reply in replies.items() if reply.answer == "priced"}
     days = np.unique(np.concatenate([np.array([], "datetime64[D]"), *(reply.days for reply in priced.values())]))
@@ -88,9 +88,10 @@ def as_panel(replies: Replies) -> Panel:
     traded = calendar.are_sessions(days)
     # Yahoo has lost a split's event and its adjustment together, so the lack of an event confirms no fall.
     panel = with_evidence(Panel.of_prices(days[traded], tickers, closes[traded]), splits[traded], None)
-    # Stored, a frozen day's prices would pass for real once some other stocks had healed. A few may repeat by chance.
+    # Stored, a frozen day's prices would pass for real once some other stocks had healed. A few may repeat by chance,
+    # but only the answers of the others can show that.
     frozen = frozen_cells(panel)
-    panel.moves[frozen & (frozen.sum(axis=1, keepdims=True) >= MANY)] = np.nan
+    panel.moves[frozen & (frozen.sum(axis=1, keepdims=True) >= (1 if many_unheard else MANY))] = np.nan
     return panel
 
 
@@ -99,6 +100,20 @@ def gaps_in(download: Panel) -> dict[str, date]:
         return {}
     sessions = calendar.sessions(download.days[0].item(), download.days[-1].item())
     return first_gaps(download.aligned(sessions, download.tickers))
+
+
+def left_in_a_break(stored: Panel, unheard: Collection[str]) -> dict[str, date]:
+    """For the `unheard` stocks that lack a long stretch of days which others have, their last day before it.
+
+    Yahoo may have filled it for all, and the rule for holes would let those that answered pass for the whole market.
+    """
+    traded = stored.priced.any(axis=1)
+    own = stored.aligned(stored.days[traded], sorted(unheard))
+    forgotten = between_prices(own.priced) & ~seen_within(own.priced, RECENT_DAYS + 1)
+    return {
+        own.tickers[stock]: own.days[forgotten[:, stock].argmax() - RECENT_DAYS - 1].item()
+        for stock in np.flatnonzero(forgotten.any(axis=0))
+    }
 
 
 def insists(stock: Stock) -> bool:

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 
@@ -13,14 +14,15 @@ from app.settings import Settings
 from app.sources import sp500
 from app.storage.database import Database
 from app.storage.days import days_without_window
-from app.storage.returns import last_priced_days, store_download
-from app.storage.stocks import Stock, add_stocks, change_stocks, set_sectors
+from app.storage.returns import last_priced_days, load_panel, store_download
+from app.storage.stocks import Stock, add_stocks, change_stocks, load_stocks, set_sectors
 from app.storage.universes import Universe, ask_for_review, change_universe, load_spells, replace_spells
 from app.update import answers
 from app.update.answers import Replies
 from app.update.report import Report
 from app.update.scope import Scope
 from app.update.wanted import needed_ranges, requests
+from marketdim.data.holes import too_many
 from marketdim.errors import MarketdimError
 from marketdim.wording import some_of
 
@@ -78,8 +80,8 @@ def _download(
     current: set[str],
     report: Report,
 ) -> None:
-    def save(replies: Replies, waits_after: Mapping[str, date]) -> None:
-        download = answers.as_panel(replies)
+    def save(replies: Replies, waits_after: Mapping[str, date], many_unheard: bool = False) -> None:
+        download = answers.as_panel(replies, many_unheard)
         believed = {each.ticker for each in replies if answers.insists(stocks[each.ticker])}
         with database.write() as connection:
             merged = store_download(connection, universe, download, wary=True, believed=believed)
@@ -121,8 +123,26 @@ def _download(
         )
     elif lacking := [each.ticker for each, reply in answered.items() if reply.answer in ("absent", "empty")]:
         report.note(f"Yahoo has no prices for {some_of(lacking)}.")
-    save({request: reply for request, reply in replies.items() if request not in saved}, behind)
+    unheard = [each for each in wanted if each.ticker in missing or each.ticker in vanished]
+    unsaved = {request: reply for request, reply in replies.items() if request not in saved}
+    save(unsaved, behind, too_many(len(unheard), len(wanted)))
+    if unheard:
+        _reopen_breaks(database, universe, unheard)
     if errors := Counter(reply.error for reply in replies.values() if reply.error):
         reached = any(replies[each].answer != "failed" for each in asked if each in replies)
         advice = "" if reached else " `make demo` shows marketdim without Yahoo."
         report.trouble(f"{errors.most_common(1)[0][0]}: no prices yet for {some_of(missing)}.{advice}")
+
+
+def _reopen_breaks(database: Database, universe: Universe, unheard: list[Request]) -> None:
+    """Make stocks unknown again from a break on, until Yahoo says whether it has those days for them too."""
+    with database.write() as connection:
+        stored = load_panel(connection, universe, min(each.start for each in unheard))
+        if ends := answers.left_in_a_break(stored, {each.ticker for each in unheard}):
+            stocks = load_stocks(connection, universe)
+            reopened = [
+                replace(stocks[ticker], known_through=min(day, stocks[ticker].known_through or day))
+                for ticker, day in ends.items()
+            ]
+            change_stocks(connection, universe, reopened)
+            ask_for_review(connection, universe, min(ends.values()))

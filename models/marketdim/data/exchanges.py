@@ -51,8 +51,8 @@ def by_exchange(tickers: Sequence[str]) -> dict[str, Ints]:
     return {exchange: np.array(positions) for exchange, positions in found.items()}
 
 
-def closures(panel: Panel) -> Mask:
-    """(days, stocks) True where no stock of an exchange has a price, though some had one lately.
+def closures(panel: Panel, live: Mask) -> Mask:
+    """(days, stocks) True where no stock of an exchange has a price, though some had one on a `live` row lately.
 
     One stock alone cannot show that, so its exchange's calendar is asked, where there is one.
     """
@@ -61,7 +61,7 @@ def closures(panel: Panel) -> Mask:
         return closed
     for exchange, stocks in exchanges.items():
         priced = ~np.isnan(panel.moves[:, stocks])
-        absent = _lately_priced(panel.days, priced) & ~priced.any(axis=1, keepdims=True)
+        absent = _lately_priced(panel.days, priced & live[:, None]) & ~priced.any(axis=1, keepdims=True)
         alone = np.flatnonzero(absent.sum(axis=1) == 1)
         absent[alone[_is_open(exchange, panel.days[alone])]] = False
         closed[:, stocks] = absent

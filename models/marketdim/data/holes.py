@@ -24,13 +24,19 @@ def seen_within(flags: Mask, rows: int) -> Mask:
     return seen
 
 
-def find_holes(panel: Panel, members: Mask, closed: Mask) -> Mask:
+def live_rows(panel: Panel, members: Mask) -> Mask:
+    """(days,) False where there is no price, or the feed is frozen."""
+    return panel.priced.any(axis=1) & ~mostly_repeated(panel.moves, np.isfinite(panel.moves) & members)
+
+
+def find_holes(panel: Panel, members: Mask, closed: Mask, live: Mask) -> Mask:
     """(days,) True where too many of the members that were priced lately lack a price, or repeat their last.
 
-    The stocks of a `closed` exchange count only if they are half of them.
+    The stocks of a `closed` exchange count only if they are half of them. Only `live` rows make a stock's last price
+    older, so that none is forgotten during a break of the whole market.
     """
     priced, repeats = panel.priced, panel.moves == 0
-    moved, expected = priced & ~repeats, _seen_before(priced) & members
+    moved, expected = priced & ~repeats, _seen_before(priced, live) & members
     shut = _shut(panel, moved, expected)
 
     def lacks_many(among: Mask) -> Mask:
@@ -47,10 +53,14 @@ def find_holes(panel: Panel, members: Mask, closed: Mask) -> Mask:
     return holes
 
 
-def _seen_before(flags: Mask) -> Mask:
-    seen = np.zeros_like(flags)
-    seen[1:] = seen_within(flags, RECENT_DAYS)[:-1]
-    return seen
+def _seen_before(flags: Mask, counted: Mask | None = None) -> Mask:
+    """True where a flag is set in one of the last few earlier rows, of those that are `counted`."""
+    if counted is None or counted.all():
+        seen = np.zeros_like(flags)
+        seen[1:] = seen_within(flags, RECENT_DAYS)[:-1]
+        return seen
+    one_more = np.vstack([flags[counted], flags[:1]])  # for the rows after the last counted one
+    return _seen_before(one_more)[counted.cumsum() - counted]
 
 
 def _shut(panel: Panel, moved: Mask, expected: Mask) -> Mask:
@@ -63,11 +73,14 @@ def _shut(panel: Panel, moved: Mask, expected: Mask) -> Mask:
     return shut
 
 
+def between_prices(priced: Mask) -> Mask:
+    """(days, stocks) True from each stock's first price to its last."""
+    return np.logical_or.accumulate(priced) & np.logical_or.accumulate(priced[::-1])[::-1]
+
+
 def first_gaps(panel: Panel) -> dict[str, date]:
     """For each stock that has one, the first day that it lacks between two prices, or repeats on a frozen day."""
-    priced = panel.priced
-    between = np.logical_or.accumulate(priced) & np.logical_or.accumulate(priced[::-1])[::-1]
-    gaps = (between & ~priced) | frozen_cells(panel)
+    gaps = (between_prices(panel.priced) & ~panel.priced) | frozen_cells(panel)
     stocks = np.flatnonzero(gaps.any(axis=0))
     return {panel.tickers[stock]: panel.days[gaps[:, stock].argmax()].item() for stock in stocks}
 

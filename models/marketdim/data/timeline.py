@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from marketdim.arrays import Days, Floats, Ints, Mask
 from marketdim.data.exchanges import HABIT_ROWS, LONGEST_CLOSURE, closures, days_since, shared_absences
-from marketdim.data.holes import RECENT_DAYS, WEEKEND_MEMORY, find_holes, seen_within
+from marketdim.data.holes import RECENT_DAYS, WEEKEND_MEMORY, find_holes, live_rows, seen_within
 from marketdim.data.membership import EVERY_STOCK, Spell, member_mask
 from marketdim.data.panel import ROUNDED_RETURN, Panel
 from marketdim.data.splits import LARGE
@@ -37,8 +37,9 @@ def lay_out(panel: Panel, spells: Sequence[Spell] | None, length: int) -> Timeli
     panel = panel.aligned(panel.days, sorted(tickers))
     members = member_mask(listed, panel.days, panel.tickers)
 
-    closed = closures(panel)
-    holes = find_holes(panel, members | unlisted, closed)
+    live = live_rows(panel, members | unlisted)
+    closed = closures(panel, live)
+    holes = find_holes(panel, members | unlisted, closed, live)
     rows = np.flatnonzero(~holes)
     days = panel.days[rows]
     returns = _returns_across(panel, rows, closed)

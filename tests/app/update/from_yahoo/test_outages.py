@@ -83,7 +83,9 @@ def test_a_day_that_is_never_filled_stops_no_later_date_and_heals_weeks_later(mi
     assert {each.cause for each in revised()} == {"prices"}
 
 
-def test_a_frozen_day_is_a_hole_and_never_replaces_a_good_one(mine):
+@pytest.mark.parametrize("noise", [0, 2e-6])
+def test_a_frozen_day_is_a_hole_and_never_replaces_a_good_one(mine, noise):
+    mine.yahoo.noise = noise
     frozen = mine.prices.copy()
     frozen.iloc[79] = frozen.iloc[78]
     frozen.iloc[81] = frozen.iloc[80]
@@ -148,6 +150,49 @@ def test_a_frozen_day_that_has_healed_for_only_some_stocks_stays_withheld(mine):
     mine.yahoo.faults = dict.fromkeys(mine.prices.columns[:6], "rate_limit")
     mine.night(81, exits=1)
     assert_same_series(mine.published(), mine.truth(80))
+
+
+@pytest.mark.parametrize("fault", ["rate_limit", "404"])
+def test_a_long_gap_that_is_filled_while_some_stocks_fail_waits_for_them(feed, fault):
+    feed.serve(feed.prices.drop(feed.prices.index[62:74]))
+    feed.add_universe().night(80)
+    before = stored()
+    feed.heal()
+    for ticker in feed.prices.columns[:7]:
+        if fault == "404":
+            del feed.yahoo.symbols[ticker]
+        else:
+            feed.yahoo.faults[ticker] = fault
+    feed.night(81, exits=1)
+    assert stored() == before
+    feed.heal()
+    feed.night(82)
+    assert_same_series(feed.published(), feed.truth(82))
+
+
+@pytest.mark.parametrize("kind", ["gap", "frozen"])
+def test_the_first_stocks_back_after_a_long_break_are_not_the_market(feed, kind):
+    feed.prices.iloc[62:74] = np.nan if kind == "gap" else feed.prices.iloc[61].to_numpy()
+    feed.prices.iloc[74, :7] = np.nan
+    feed.heal()
+    feed.add_universe().night(80)
+    assert str(feed.dates[74]) not in feed.published().index
+    assert_same_series(feed.published(), feed.truth(80))
+
+
+def test_a_frozen_holiday_is_not_stored_when_few_stocks_answer(feed):
+    feed.prices.columns = [f"{ticker}.L" if index < 8 else ticker for index, ticker in enumerate(feed.prices)]
+    feed.prices.iloc[78, :8] = np.nan
+    frozen = feed.prices.copy()
+    frozen.iloc[78] = frozen.iloc[77]
+    feed.serve(frozen)
+    feed.yahoo.faults = dict.fromkeys(feed.prices.columns[2:], "server_error")
+    feed.add_universe()
+    for _ in range(3):  # failures are asked for last, so the two get their turn
+        feed.night(80, exits=1)
+    feed.heal()
+    feed.night(81)
+    assert_same_series(feed.published(), feed.truth(81))
 
 
 @pytest.mark.parametrize("stuck", ["lacking", "repeating"])
