@@ -10,13 +10,14 @@ import torch
 from sklearn.manifold import Isomap
 from threadpoolctl import threadpool_limits
 
-from benchmarks.data import data_file, real_windows
 from marketdim.arrays import Floats
 from marketdim.data.screen import screen
-from marketdim.evaluate import evaluate, run_estimator
+from marketdim.evaluate import evaluate
 from marketdim.geometry.stack import Stack
 from marketdim.method import Method
 from marketdim.registry import nightly_estimators
+from tests.reference.measuring import run_estimator
+from tests.reference.real_data import data_file, real_windows
 
 METHOD = Method()
 

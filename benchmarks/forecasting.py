@@ -6,12 +6,12 @@ from itertools import count, islice
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.shapes import henon, mackey_glass, quadratic, random_walk
 from marketdim.arrays import Floats
 from marketdim.forecasting import chain, rbf
 from marketdim.forecasting.indicators import lagged
 from marketdim.forecasting.scores import rmse
 from marketdim.forecasting.walk import Walk, walk_forward
+from tests.reference.shapes import henon, mackey_glass, quadratic, random_walk
 
 LENGTH, SEEDS, WALKS = 1500, 5, 20
 

@@ -12,16 +12,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from benchmarks.data import data_file, real_windows
-from benchmarks.plain import full_network_spectrum
 from marketdim.arrays import Floats, Ints
 from marketdim.data.screen import screen
-from marketdim.estimators.autoencoder import training_rows
-from marketdim.estimators.rules import counted
+from marketdim.estimators import Autoencoder
 from marketdim.geometry.stack import Stack
 from marketdim.method import Method
 from marketdim.network import fast
 from marketdim.network.batches import batch_size, in_batches
+from marketdim.network.spectra import training_rows
+from tests.reference.plain import full_network_spectrum
+from tests.reference.real_data import data_file, real_windows
 
 Train = Callable[[Tensor], Tensor]
 PEER_WINDOWS = 20
@@ -58,7 +58,7 @@ def train_all(train: Train, windows: list[Floats], device: torch.device) -> list
 
 
 def counts(spectra: list[Floats]) -> Ints:
-    return np.array([list(each.values.values()) for each in counted("autoencoder", np.array(spectra), Method())])
+    return np.array([list(each.values.values()) for each in Autoencoder().counted(np.array(spectra))])
 
 
 def timed(work: Callable[[], list[Floats]]) -> tuple[float, list[Floats]]:

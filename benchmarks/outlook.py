@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.data import data_file, real_windows
 from marketdim.data.windows import Windows
 from marketdim.evaluate import evaluate
 from marketdim.forecasting.headline import HORIZONS, outlooks
 from marketdim.forecasting.scores import rmse
 from marketdim.method import Method
 from marketdim.registry import HEADLINE
+from tests.reference.real_data import data_file, real_windows
 
 _CHUNK = 64  # windows
 
@@ -25,9 +25,9 @@ class Record(NamedTuple):
 
 def track_record(windows: Windows) -> dict[int, Record]:
     chunks = (windows.select(slice(start, start + _CHUNK)) for start in range(0, len(windows), _CHUNK))
-    results = [result for chunk in chunks for result in evaluate(chunk, Method(), ["pca", "outlook"])]
+    results = [result for chunk in chunks for result in evaluate(chunk, Method(), ["pca"], with_features=True)]
     headline = np.array([result.values[HEADLINE] for result in results], dtype=float)
-    features = np.array([result.estimates["outlook"].features for result in results])
+    features = np.array([result.features for result in results])
     origins = np.flatnonzero(windows.days >= np.datetime64("2011-01-01"))
     fans = np.array([[(it.value, it.low, it.high) for it in fan] for fan in outlooks(headline, features, origins)])
     records = {}

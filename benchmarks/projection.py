@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.manifold import MDS
 from threadpoolctl import threadpool_limits
 
-from benchmarks.shapes import sphere, swiss_roll
 from marketdim.method import Method
 from marketdim.projection import METHODS, reduce
 from marketdim.projection.quality import quality
+from tests.reference.shapes import sphere, swiss_roll
 
 FITTED, HELD_OUT, SEEDS = 2000, 500, 3
 SHAPES = {"Swiss roll": lambda count, seed: swiss_roll(count, seed)[0], "Sphere": sphere}

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.data import data_file
 from marketdim.forecasting import chain
 from marketdim.forecasting.indicators import WARM_UP, indicators
 from marketdim.forecasting.scores import signs
+from tests.reference.real_data import data_file
 
 DIMENSION, FIRST_YEAR = 9, 2008
 

@@ -8,16 +8,18 @@ import pandas as pd
 import torch
 from threadpoolctl import threadpool_limits
 
-from benchmarks.data import data_file, real_windows
-from benchmarks.plain import full_network_spectrum
-from benchmarks.planted import planted
 from marketdim.data.screen import OUTLIER, screen
 from marketdim.data.splits import BELIEVED, judge_returns
 from marketdim.data.windows import Windows
-from marketdim.estimators.rules import counted, variance_count
-from marketdim.evaluate import evaluate, run_estimator
+from marketdim.estimators import Autoencoder
+from marketdim.estimators.rules import variance_count
+from marketdim.evaluate import evaluate
 from marketdim.geometry.stack import Stack
 from marketdim.method import Method
+from tests.reference.measuring import run_estimator
+from tests.reference.plain import full_network_spectrum
+from tests.reference.planted import planted
+from tests.reference.real_data import data_file, real_windows
 
 Row = tuple[str, str, str]  # the check, its result, its target
 FACTORS = (2, 3, 5, 10, 20, 30)
@@ -31,7 +33,7 @@ def errors(windows: Windows, method: Method, estimators: Sequence[str]) -> pd.Da
         for start in range(0, len(windows), 64)
         for result in evaluate(windows.select(slice(start, start + 64)), method, estimators)
     }
-    ours = pd.DataFrame(values.values(), index=list(values)).add_prefix("paper_" if method.is_paper else "")
+    ours = pd.DataFrame(values.values(), index=list(values)).add_prefix("paper_" if method.preset == "paper" else "")
     return (ours - expected.loc[ours.index, ours.columns]).abs()
 
 
@@ -63,7 +65,7 @@ def planted_factors() -> Iterator[Row]:
 def full_network(windows: Windows) -> Iterator[Row]:
     tables = [screen(windows.raw(index), Method()).table for index in range(0, len(windows), 100)]
     ours = run_estimator("autoencoder", Stack(tables, [500] * len(tables)), Method())
-    theirs = counted("autoencoder", np.array([full_network_spectrum(table)[:60] for table in tables]), Method())
+    theirs = Autoencoder().counted(np.array([full_network_spectrum(table)[:60] for table in tables]))
     pairs = list(zip(ours, theirs, strict=True))
     spectra = max(abs(a.spectrum - b.spectrum).max() / b.spectrum[0] for a, b in pairs)
     counts = max(abs(a.values[name] - b.values[name]) for a, b in pairs for name in a.values)

@@ -9,13 +9,13 @@ import pandas as pd
 import torch
 from threadpoolctl import threadpool_limits
 
-from benchmarks.data import data_file, real_windows
-from benchmarks.plain import full_network_spectrum, sklearn_spectrum
-from benchmarks.planted import planted
 from marketdim.data.screen import screen
 from marketdim.data.windows import Windows
 from marketdim.evaluate import evaluate
 from marketdim.method import Method
+from tests.reference.plain import full_network_spectrum, sklearn_spectrum
+from tests.reference.planted import planted
+from tests.reference.real_data import data_file, real_windows
 
 WINDOWS, ROUNDS = 64, 7
 METHOD = Method()

@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from benchmarks.data import data_file
 from benchmarks.interfaces.timing import resident_bytes
+from tests.reference.real_data import data_file
 from tests.workers.processes import Cluster
 
 ROUNDS = 2

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.data import DATA
+from tests.reference.real_data import DATA
 
 
 def data_file(name):

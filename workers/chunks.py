@@ -21,7 +21,7 @@ def largest_chunk(job: Job, route: Route) -> int:
     if route.on_gpu:
         most, budget = GPU_WINDOWS, GPU_BYTES
     elif training(route.estimators):
-        most, budget = 2 if job.method.is_paper else 32, CPU_BYTES
+        most, budget = min(max(round(32 / job.effort), 2), 32), CPU_BYTES
     else:
         most, budget = 128, CPU_BYTES
     return max(min(most, budget // window_bytes(job.windows)), 1)

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 import psutil
 
 from workers.chunks import window_bytes
-from workers.jobs import Job, training
+from workers.jobs import Job
 
 STALL_SECONDS: float = 20  # without any sign of life
 SPARE_SECONDS: float = 180  # for any call, however small; loading torch is one
@@ -22,8 +22,7 @@ LOOKS = 10  # in STALL_SECONDS
 def allowance(job: Job) -> float:
     """Seconds of work after which a worker is taken to be in an endless loop. The costs are rounded well up."""
     size = 0.1 + window_bytes(job.windows) / 1e6 + len(job.windows.tickers) / 1000
-    steps = (job.method.steps or 300) if training(job.estimators) else 0
-    return MARGIN * len(job.windows) * size * (0.05 + steps * (0.02 if job.method.is_paper else 0.001))
+    return MARGIN * len(job.windows) * size * (0.05 + 0.3 * job.effort)
 
 
 class Watch:

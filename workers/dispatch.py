@@ -92,6 +92,7 @@ class Assembly:
         return replace(
             one if one.used or one.excluded else other,
             estimates={name: estimates[name] for name in self._estimators if name in estimates},
+            features=other.features if one.features is None else one.features,
             failures=one.failures | other.failures,
             device=other.device if one.device == "cpu" else one.device,
         )
@@ -111,7 +112,8 @@ def dispatch(job: Job, routes: Sequence[Route], tick: Callable[[], object]) -> I
             for lane in lanes:
                 while task := lane.next_task(max(each.uncut for each in lanes) - lead):
                     windows = job.windows.select(slice(task.windows.start, task.windows.stop))
-                    flying[lane.route.submit(Job(windows, job.method, task.estimators))] = lane, task
+                    part = replace(job, windows=windows, estimators=task.estimators)
+                    flying[lane.route.submit(part)] = lane, task
                     lane.flying += 1
             if finished:
                 owed -= len(finished)

@@ -10,7 +10,7 @@ from marketdim.data.windows import Windows
 from marketdim.errors import MarketdimError
 from marketdim.evaluate import evaluate
 from marketdim.method import Method
-from marketdim.registry import ESTIMATORS
+from marketdim.registry import ESTIMATORS, HEADLINE, estimators_for
 from marketdim.results import WindowResult
 
 
@@ -21,6 +21,11 @@ class Job:
     windows: Windows
     method: Method
     estimators: tuple[str, ...]
+    with_features: bool = False  # the forecast's inputs, which go with the headline
+
+    @property
+    def effort(self) -> float:
+        return sum(self.method.estimator(name).effort for name in self.estimators)
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,8 @@ def plain(estimators: Sequence[str]) -> tuple[str, ...]:
 
 
 def compute(job: Job, device: str) -> list[WindowResult]:
-    return evaluate(job.windows, job.method, job.estimators, device)
+    with_features = job.with_features and estimators_for([HEADLINE])[0] in job.estimators
+    return evaluate(job.windows, job.method, job.estimators, device, with_features)
 
 
 def rehearse(estimators: Sequence[str], device: str) -> None:
@@ -73,4 +79,4 @@ def rehearse(estimators: Sequence[str], device: str) -> None:
         members=np.ones((1, stocks), dtype=bool),
         days=np.array([days - 1], "datetime64[D]"),
     )
-    evaluate(windows, Method(window=days, steps=1), estimators, device)
+    evaluate(windows, Method.of(window=days, steps=1), estimators, device)

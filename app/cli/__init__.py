@@ -7,6 +7,7 @@ from importlib import import_module
 import click
 
 from marketdim.errors import MarketdimError
+from marketdim.wording import AS_FLAGS
 
 # command -> the module of this package that defines it, as a function of the same name
 COMMANDS = {
@@ -39,12 +40,15 @@ class Commands(click.Group):
         return next(each for each in members if isinstance(each, click.Command) and each.name == name)
 
     def invoke(self, ctx: click.Context) -> object:
+        outside = AS_FLAGS.set(True)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
         except (MarketdimError, OSError) as error:
             raise click.ClickException(str(error)) from error
+        finally:
+            AS_FLAGS.reset(outside)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -32,8 +32,7 @@ def estimate(file: Path, series: str | None, plot: Path | None, method: Method, 
 
     from app.cli.outputs import check_outputs
     from app.files.points import read_points
-    from marketdim.evaluate import run_estimator
-    from marketdim.geometry.neighbours import clouds, distance_concentration
+    from marketdim.geometry.neighbours import distance_concentration
     from marketdim.geometry.table import stack_of
     from marketdim.results import Estimate, significant
 
@@ -41,8 +40,8 @@ def estimate(file: Path, series: str | None, plot: Path | None, method: Method, 
     check_outputs()
     stack = stack_of(read_points(file, reading).values, method)
     estimators = tqdm(estimators_for(names), unit="estimator", disable=None, leave=False, delay=1)
-    estimates = {name: run_estimator(name, stack, method)[0] for name in estimators}
-    concentration = distance_concentration(clouds(stack)[0])
+    estimates = {name: method.estimator(name).measure(stack)[0] for name in estimators}
+    concentration = distance_concentration(stack.clouds[0])
     estimates[CONCENTRATION] = Estimate({CONCENTRATION: concentration}, reason="it needs 3 distinct points")
 
     by_series = {name: each for each in estimates.values() for name in each.values}

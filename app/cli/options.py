@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
-from dataclasses import fields
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,9 @@ from typing import Any
 import click
 
 from app.files.options import ReadOptions
-from marketdim.method import KINDS, PRESETS, Method
+from marketdim.data.screen import KINDS, PRESETS
+from marketdim.estimators.base import Parameter
+from marketdim.method import ESTIMATOR_OPTIONS, WINDOW, Method
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -32,14 +33,14 @@ class Day(click.DateTime):
         return super().convert(value, param, ctx).date()
 
 
-def _gathered(name: str, kind: type, *options: Decorator) -> Decorator:
-    """Add `options`, and pass those that were given to the command as one `kind`, in the argument `name`."""
+def _gathered(name: str, build: Callable[..., object], keys: Iterable[str], *options: Decorator) -> Decorator:
+    """Add `options`, and pass the `keys` that were given through `build` to the command's argument `name`."""
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def gather(**arguments: Any) -> Any:
-            given = {field.name: arguments.pop(field.name, None) for field in fields(kind)}
-            return command(**arguments, **{name: kind(**{key: it for key, it in given.items() if it is not None})})
+            given = {key: arguments.pop(key, None) for key in keys}
+            return command(**arguments, **{name: build(**{key: it for key, it in given.items() if it is not None})})
 
         gathered: Command = gather
         for option in reversed(options):
@@ -49,7 +50,12 @@ def _gathered(name: str, kind: type, *options: Decorator) -> Decorator:
     return decorate
 
 
-_WINDOW = click.option("--window", type=int, help="Days in a window.  [default: 60]")
+def _parameter_option(name: str, parameter: Parameter, default: object) -> Decorator:
+    shown = "" if default is None else f"  [default: {default}]"
+    return click.option(f"--{name.replace('_', '-')}", type=parameter.kind, help=parameter.help + shown)
+
+
+_WINDOW = _parameter_option("window", WINDOW, Method.window)
 _KIND = click.option(
     "--kind",
     type=click.Choice(KINDS),
@@ -58,13 +64,7 @@ _KIND = click.option(
 _PARAMETERS = (
     click.option("--preset", type=click.Choice(PRESETS), help="`paper` is the method as published, with no screen."),
     click.option("--standardize", is_flag=True, default=None, help="Give each column unit variance."),
-    click.option("--share-threshold", type=float, help="Of the share rule.  [default: 0.01 × 60 / window]"),
-    click.option("--cumulative-threshold", type=float, help="Of the cumulative rule.  [default: 0.9]"),
-    click.option("--variance-threshold", type=float, help="Of the variance rule.  [default: 0.9]"),
-    click.option("--isomap-neighbours", type=int, help="Links from each point in Isomap's graph.  [default: 10]"),
-    click.option("--neighbours", type=int, help="For local PCA, MLE and the correlation dimension.  [default: 20]"),
-    click.option("--sparsity", type=float, help="The autoencoder's λ.  [default: by preset]"),
-    click.option("--steps", type=int, help="The autoencoder's training steps.  [default: by preset]"),
+    *(_parameter_option(name, *each) for name, each in ESTIMATOR_OPTIONS.items()),
 )
 _RETURNS = click.option(
     "--returns", type=click.Choice(["simple", "log", "percent"]), help="The files hold returns of this kind."
@@ -76,10 +76,10 @@ _TEXT = (
     click.option("--sheet", metavar="NAME", help="Of a workbook with several."),
 )
 
-window_method = _gathered("method", Method, _WINDOW, _KIND, *_PARAMETERS)
-table_method = _gathered("method", Method, *_PARAMETERS)
-price_reading = _gathered("reading", ReadOptions, _RETURNS, *_TEXT)
-table_reading = _gathered("reading", ReadOptions, *_TEXT)
+window_method = _gathered("method", Method.of, Method().options(), _WINDOW, _KIND, *_PARAMETERS)
+table_method = _gathered("method", Method.of, Method().options(), *_PARAMETERS)
+price_reading = _gathered("reading", ReadOptions, vars(ReadOptions()), _RETURNS, *_TEXT)
+table_reading = _gathered("reading", ReadOptions, vars(ReadOptions()), *_TEXT)
 
 universe_option = click.option("--universe", default="sp500", show_default=True, help="The universe's name.")
 start_option = click.option("--start", type=Day(), help="The first date.")

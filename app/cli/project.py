@@ -7,7 +7,9 @@ import click
 
 from app.cli.options import INPUT, output_option, plot_option, table_reading
 from app.files.options import ReadOptions
-from marketdim.method import PRESETS, Method
+from marketdim.data.screen import PRESETS
+from marketdim.estimators import Isomap
+from marketdim.method import Method
 from marketdim.projection import METHODS
 
 log = logging.getLogger(__name__)
@@ -28,7 +30,7 @@ log = logging.getLogger(__name__)
 @click.option("--preset", type=click.Choice(PRESETS), default="default", help="Under `paper`, PCA does not centre.")
 @click.option(
     "--isomap-neighbours",
-    default=Method.isomap_neighbours,
+    default=Isomap.neighbours,
     show_default=True,
     help="Links from each point in Isomap's graph.",
 )
@@ -55,7 +57,7 @@ def project(
     from app.tables import write_table
     from marketdim.projection import reduce
 
-    method = Method(preset=preset, standardize=standardize, isomap_neighbours=isomap_neighbours)
+    method = Method.of(preset=preset, standardize=standardize, isomap_neighbours=isomap_neighbours)
     check_outputs()
     table = read_points(file, reading)
     projection = reduce.project(table.values, name, dim, method)

@@ -58,7 +58,7 @@ def import_(
     if since and not members:
         raise click.UsageError("--from is the first date of --members, which is missing.")
     settings, given = load_settings(), click.get_current_context().params
-    parameters = {name: given[name] for name in vars(method) if given[name] is not None}
+    parameters = {name: given[name] for name in method.options() if given[name] is not None}
 
     def store() -> None:
         from app.update.from_files import Files, Import, import_files

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from app.plots.figure import BLUE, GREEN, GREY, ORANGE, RED, chart, plain_log
 from marketdim.arrays import Floats
 from marketdim.estimators import box_counting, correlation_dimension, twonn
-from marketdim.geometry.neighbours import clouds, pairwise_distances
+from marketdim.geometry.neighbours import pairwise_distances
 from marketdim.geometry.stack import Stack
 from marketdim.method import Method
 from marketdim.results import Estimate
@@ -52,8 +52,8 @@ def draw_spectrum(title: str, spectrum: Floats, counts: Mapping[str, float | Non
 
 
 def _draw_pairs(stack: Stack, method: Method, slope: float, plot: Axes) -> None:
-    [cloud] = clouds(stack)
-    inner, outer = correlation_dimension.fitted_radii(cloud, method.neighbours)
+    [cloud] = stack.clouds
+    inner, outer = correlation_dimension.fitted_radii(cloud, method.parameters["neighbours"])
     radii = inner * (outer / inner) ** np.linspace(-3, 4, 29)
     neighbours = cloud.pairs_within(radii) / len(cloud.anchors)
     plot.loglog(radii[neighbours > 0], neighbours[neighbours > 0], ".", color=BLUE)
@@ -64,7 +64,7 @@ def _draw_pairs(stack: Stack, method: Method, slope: float, plot: Axes) -> None:
 
 
 def _draw_ratios(stack: Stack, method: Method, slope: float, plot: Axes) -> None:
-    ratios, tails, fitted = twonn.curve(clouds(stack)[0])
+    ratios, tails, fitted = twonn.curve(stack.clouds[0])
     marks = np.unique(tails.searchsorted(np.linspace(0, tails[-1], _MOST_MARKS)))
     plot.loglog(np.exp(ratios[marks]), np.exp(-tails[marks]), ".", color=BLUE, markersize=4)
     last = np.exp(ratios[fitted - 1])
@@ -88,6 +88,6 @@ def _mark_fit(plot: Axes, low: float, high: float, slope: float) -> None:
 
 
 def _draw_distances(stack: Stack, plot: Axes) -> None:
-    distances = pairwise_distances(clouds(stack)[0])
+    distances = pairwise_distances(stack.clouds[0])
     plot.hist(distances, bins=50, range=(0, distances.max()), histtype="stepfilled", color=GREY)
     plot.set(title="Pairwise distances", xlabel="distance", ylabel="pairs", yticks=[])

@@ -1,7 +1,7 @@
 """Universes and their members."""
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Literal
 
@@ -73,7 +73,7 @@ def add_universe(
         raise MarketdimError(f"A universe's name is 1 to {MAX_NAME} printable characters, with no space at its ends.")
     if find_universe(connection, name):
         raise MarketdimError(f"The universe {name!r} exists already.")
-    row = {"name": name, "source": source, "method": asdict(method), "from_prices": from_prices}
+    row = {"name": name, "source": source, "method": method.options(), "from_prices": from_prices}
     connection.execute(universes.insert(), row)
     return get_universe(connection, name)
 
@@ -110,4 +110,4 @@ def replace_spells(connection: sa.Connection, universe: Universe, spells: Collec
 
 
 def _universe(row: sa.Row[Any]) -> Universe:
-    return Universe(**{**row._asdict(), "method": Method(**row.method)})
+    return Universe(**{**row._asdict(), "method": Method.of(**row.method)})

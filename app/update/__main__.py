@@ -10,6 +10,7 @@ from app.settings import load_settings
 from app.update.run import update
 from app.update.scope import Scope
 from marketdim.errors import MarketdimError
+from marketdim.wording import AS_FLAGS
 
 
 def _end_with_parent() -> None:
@@ -20,6 +21,7 @@ def _end_with_parent() -> None:
 if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
     start_logging()
+    AS_FLAGS.set(True)
     if hasattr(os, "nice"):
         os.nice(10)  # requests come before the backfill
     try:

@@ -43,7 +43,7 @@ def compute(database: Database, universe: Universe, scope: Scope, runner: Runner
     left_out: set[str] = set()
     for estimators, days in by_work.items():
         chosen = windows.select(np.isin(windows.days, np.array(list(days), "datetime64[D]")))
-        for results in runner.run(Job(chosen, universe.method, estimators)):
+        for results in runner.run(Job(chosen, universe.method, estimators, with_features=True)):
             _store(database, universe, results, days, versions, report)
             failed.update(result.day for result in results if result.failures)
             doubts.update(doubt for result in results for doubt in result.doubts)

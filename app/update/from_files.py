@@ -88,7 +88,7 @@ def import_files(database: Database, name: str, order: Import) -> None:
             remove_universe(connection, universe)  # nothing is lost, and a firm's own prices become the default
             universe = None
         if universe is None:
-            universe = _create(connection, name, panel, members, Method(**order.parameters))
+            universe = _create(connection, name, panel, members, Method.of(**order.parameters))
         else:
             _check_takes(universe, order.parameters)
         about_members = members and change_members(connection, universe, members, order.members_from)
@@ -137,8 +137,8 @@ def _create(connection: sa.Connection, name: str, panel: Panel, members: Members
 def _check_takes(universe: Universe, parameters: dict[str, Any]) -> None:
     if universe.source != "files":
         raise MarketdimError(f"The universe {universe.name!r} is not priced from files. Import under another name.")
-    if replace(universe.method, **parameters) != universe.method:
-        stored = ", ".join(f"{key.replace('_', '-')} {getattr(universe.method, key)}" for key in parameters)
+    if Method.of(**(options := universe.method.options()) | parameters) != universe.method:
+        stored = ", ".join(f"{key.replace('_', '-')} {options[key]}" for key in parameters)
         raise MarketdimError(
             f"The universe {universe.name!r} has {stored}. For other parameters, import under another name."
         )

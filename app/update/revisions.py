@@ -64,10 +64,10 @@ def _first_entry(result: WindowResult, method: Method) -> Entry:
         estimates=estimates,
     )
     workings = Workings(
-        features=next((_six_digits(it.features) for _, it in each if it.features is not None), None),
+        features=None if result.features is None else _six_digits(result.features),
         device=result.device,
         versions={name: ESTIMATORS[name].version for name in result.estimates},
-        method=vars(method),
+        method=method.options(),
         excluded=result.excluded,
         spectra={name: _six_digits(it.spectrum) for name, it in each if it.spectrum is not None},
         stocks=result.used,

@@ -18,7 +18,7 @@ from sklearn.decomposition import PCA
 from threadpoolctl import threadpool_limits
 
 from benchmarks.estimators import PEERS
-from benchmarks.plain import full_network_spectrum, pandas_screen
+from tests.reference.plain import full_network_spectrum, pandas_screen
 
 
 def counts(name, spectrum):

@@ -7,9 +7,9 @@ from statistics import median
 
 import psutil
 
-from benchmarks.data import data_file
 from benchmarks.interfaces.timing import Shell, header, market, resident_bytes, row
 from tests.markets import wait_for
+from tests.reference.real_data import data_file
 
 ROUNDS = 5
 COLUMNS = "Work", "Ours", "Beside", "Result", "Target"

@@ -7,11 +7,12 @@ from tqdm import tqdm
 
 from benchmarks.methods import known, market, paper
 from benchmarks.methods.page import DOCS, table
+from marketdim.method import Method
 from marketdim.registry import SERIES
 
 
 def catalogue() -> str:
-    rows = [(f"`{series.name}`", series.description, series.unit) for series in SERIES.values()]
+    rows = [(f"`{series.name}`", Method().describe(series), series.unit) for series in SERIES.values()]
     return table(["Series", "In a sentence", "Unit"], rows, text_columns=3)
 
 

@@ -7,10 +7,10 @@ import skdim
 
 from benchmarks.estimators import PEERS
 from benchmarks.methods.page import measure, number, table
-from benchmarks.planted import planted
-from benchmarks.shapes import henon, sphere, swiss_roll
 from marketdim.arrays import Floats
 from marketdim.registry import SERIES
+from tests.reference.planted import planted
+from tests.reference.shapes import henon, sphere, swiss_roll
 
 NEIGHBOUR_SERIES = ("correlation_dimension", "local_pca", "twonn", "mle")
 SIZES = (60, 2500)

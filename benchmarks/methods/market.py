@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from app.plots.figure import BLUE, GREY, RED
-from benchmarks.data import data_file, real_windows
 from benchmarks.methods.page import DEFAULT, number, picture, table
 from marketdim.data.windows import Windows
 from marketdim.evaluate import evaluate
 from marketdim.method import Method
 from marketdim.registry import HEADLINE, estimators_for, nightly_series
+from tests.reference.real_data import data_file, real_windows
 
 # label, the months within which the low is marked, and the label's offset in points
 CRISES = (

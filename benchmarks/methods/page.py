@@ -9,10 +9,10 @@ from PIL import Image
 
 from app.plots.figure import chart
 from marketdim.arrays import Floats
-from marketdim.evaluate import run_estimator
 from marketdim.geometry.table import stack_of
 from marketdim.method import Method
 from marketdim.registry import estimators_for
+from tests.reference.measuring import run_estimator
 
 DOCS = Path(__file__).parents[2] / "docs"
 DEFAULT, PAPER = Method(), Method(preset="paper")

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from app.plots.figure import BLUE, GREY, ORANGE, plain_log
-from benchmarks.data import data_file
 from benchmarks.methods.market import history, panel_windows
 from benchmarks.methods.page import DEFAULT, PAPER, measure, number, picture, table
 from marketdim.arrays import Floats
 from marketdim.evaluate import evaluate
+from tests.reference.real_data import data_file
 
 COLUMNS = [f"{name}_{rule}" for name in ("pca", "isomap", "autoencoder") for rule in ("cumulative", "share")]
 TABLE_III = np.array(  # digits down, COLUMNS across
@@ -82,7 +82,9 @@ def two_days() -> str:
                 for (name, estimate), colour in zip(result.estimates.items(), (BLUE, ORANGE), strict=True):
                     shares = 100 * estimate.spectrum / estimate.spectrum.sum()
                     plot.plot(*_ranked(shares), style, color=colour, label=f"{name}, {preset}")
-            runs = [evaluate(windows, replace(method, sparsity=it), ["autoencoder"]) for it in sparsities]
+            runs = [
+                evaluate(windows, replace(method, parameters={"sparsity": it}), ["autoencoder"]) for it in sparsities
+            ]
             for plot, day, results in zip(grid[:, column], DAYS, zip(*runs, strict=True), strict=True):
                 for sparsity, result in zip(sparsities, results, strict=True):
                     plot.plot(*_ranked(result.estimates["autoencoder"].spectrum), label=f"λ = {sparsity:g}")

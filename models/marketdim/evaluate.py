@@ -1,30 +1,26 @@
 """The whole method for a run of windows: screen, reduce, estimate."""
 
 from collections.abc import Sequence
-from importlib import import_module
 
 import numpy as np
 
 from marketdim.data.screen import KEPT, REASONS, screen_window
 from marketdim.data.windows import Windows
+from marketdim.forecasting.features import features
 from marketdim.geometry.stack import Stack
 from marketdim.method import Method
-from marketdim.results import Estimate, WindowResult
+from marketdim.results import WindowResult
 
 
-def run_estimator(name: str, stack: Stack, method: Method) -> list[Estimate]:
-    """Imported on use, so that only the autoencoder's callers pay for torch."""
-    return import_module(f"marketdim.estimators.{name}").estimate(stack, method)
-
-
-def evaluate(windows: Windows, method: Method, estimators: Sequence[str], device: str = "cpu") -> list[WindowResult]:
+def evaluate(
+    windows: Windows, method: Method, estimators: Sequence[str], device: str = "cpu", with_features: bool = False
+) -> list[WindowResult]:
     """One result per window, in order. An estimator's exception is left to the caller."""
     outcomes = [screen_window(windows, index, method) for index in range(len(windows))]
-    screened = [each for each, _ in outcomes]
-    usable = [each for each in screened if not each.insufficient]
-    dates = [windows.dates_in(index) for index, each in enumerate(screened) if not each.insufficient]
-    stack = Stack([each.table for each in usable], [len(each.verdicts) for each in usable], device, dates)
-    estimates = {name: iter(run_estimator(name, stack, method)) for name in estimators} if usable else {}
+    usable = {index: screened for index, (screened, _) in enumerate(outcomes) if not screened.insufficient}
+    stack = Stack.of_windows(list(usable.values()), [windows.dates_in(index) for index in usable], method, device)
+    estimates = {name: iter(method.estimator(name).measure(stack)) for name in estimators} if usable else {}
+    inputs = iter(features(stack, method.parameters["variance_threshold"]) if usable and with_features else ())
     all_tickers, reasons = np.array(windows.tickers, dtype=object), np.array(REASONS, dtype=object)
     results = []
     for day, members, (window, doubts) in zip(windows.days.tolist(), windows.members, outcomes, strict=True):
@@ -38,6 +34,7 @@ def evaluate(windows: Windows, method: Method, estimators: Sequence[str], device
                 insufficient=window.insufficient,
                 device=device,
                 doubts=doubts,
+                features=None if window.insufficient else next(inputs, None),
             )
         )
     return results

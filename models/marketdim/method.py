@@ -1,56 +1,64 @@
-"""The parameters that, with a window's returns, decide its values."""
+"""All that decides a window's values, beside its returns."""
 
-import math
-from dataclasses import dataclass
-from typing import Literal, get_args
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from typing import Any, Self
 
+from marketdim.data.screen import Preparation
 from marketdim.errors import MarketdimError
+from marketdim.estimators.base import Estimator, Parameter, Series
+from marketdim.estimators.rules import SHARE
+from marketdim.registry import ESTIMATORS
 
-PRESETS = ("default", "paper")
-MIN_WINDOW, MAX_WINDOW = 5, 1260
+WINDOW = Parameter(int, 5, 1260, "Days in a window.")
+USUAL_WINDOW = 60
+PRESET_PARAMETERS = {"paper": {"autoencoder": {"published": True}}}
 
-Kind = Literal["market", "portfolio"]  # a market's screen may leave out an outlier; a portfolio's drops no real move
-KINDS = get_args(Kind)
+# Each option of any estimator, with its limits and its default. None leaves it to the preset or the window.
+ESTIMATOR_OPTIONS: dict[str, tuple[Parameter, Any]] = {
+    name: (parameter, None if name == "share_threshold" else getattr(estimator, attribute))
+    for estimator in ESTIMATORS.values()
+    for name, attribute, parameter in estimator.options()
+}
 
 
 @dataclass(frozen=True)
-class Method:
-    """A parameter left at None takes the default that suits the preset and the input."""
+class Method(Preparation):
+    window: int = USUAL_WINDOW
+    parameters: Mapping[str, Any] = field(default_factory=dict)  # the estimators', by option; completed with defaults
 
-    preset: str = "default"
-    window: int = 60
-    standardize: bool = False
-    share_threshold: float | None = None
-    cumulative_threshold: float = 0.9
-    variance_threshold: float = 0.9
-    isomap_neighbours: int = 10
-    neighbours: int = 20
-    sparsity: float | None = None
-    steps: int | None = None
-    kind: Kind | None = None
+    @classmethod
+    def of(cls, **options: Any) -> Self:
+        """From the flat names of the commands' options."""
+        own = {each.name: options.pop(each.name) for each in fields(cls)[:-1] if each.name in options}
+        return cls(**own, parameters=options)
 
     def __post_init__(self) -> None:
-        if self.preset not in PRESETS:
-            raise MarketdimError(f"Unknown preset {self.preset!r}: choose {' or '.join(PRESETS)}.")
-        for name, low, high in (
-            ("window", MIN_WINDOW, MAX_WINDOW),
-            ("share_threshold", 1e-9, 1),
-            ("cumulative_threshold", 1e-9, 1),
-            ("variance_threshold", 1e-9, 1),
-            ("isomap_neighbours", 1, 1000),
-            ("neighbours", 3, 1000),
-            ("sparsity", 0, 10),
-            ("steps", 1, 100_000),
-        ):
-            value = getattr(self, name)
-            if value is not None and (math.isnan(value) or not low <= value <= high):
-                raise MarketdimError(f"{name.replace('_', '-')} must be between {low:g} and {high:g}, not {value:g}.")
+        super().__post_init__()
+        WINDOW.check("window", self.window)
+        given = {name: value for name, value in self.parameters.items() if value is not None}
+        for name, value in given.items():
+            if name not in ESTIMATOR_OPTIONS:
+                close = get_close_matches(name, [*ESTIMATOR_OPTIONS, *(each.name for each in fields(self)[:-1])], 1)
+                raise MarketdimError(f"Unknown parameter {name!r}." + "".join(f" Is it {it!r}?" for it in close))
+            ESTIMATOR_OPTIONS[name][0].check(name, value)
+        defaults = {name: default for name, (_, default) in ESTIMATOR_OPTIONS.items()}
+        object.__setattr__(self, "parameters", defaults | given)
 
-    @property
-    def is_paper(self) -> bool:
-        return self.preset == "paper"
+    def options(self) -> dict[str, Any]:
+        """The whole method, as `of` takes it."""
+        return {each.name: getattr(self, each.name) for each in fields(self)[:-1]} | dict(self.parameters)
 
-    @property
-    def share(self) -> float:
+    def estimator(self, name: str) -> Estimator:
+        settled = self._settled()
+        own = {attribute: settled[each] for each, attribute, _ in ESTIMATORS[name].options() if each in settled}
+        return ESTIMATORS[name](**own, **PRESET_PARAMETERS.get(self.preset, {}).get(name, {}))
+
+    def describe(self, series: Series) -> str:
+        return series.describe(self._settled())
+
+    def _settled(self) -> dict[str, Any]:
         """The 1% rule suits 60 rows, so its default scales with the window."""
-        return self.share_threshold or 0.01 * 60 / self.window
+        share = self.parameters["share_threshold"] or SHARE * USUAL_WINDOW / self.window
+        return {**self.parameters, "share_threshold": share}

@@ -13,7 +13,6 @@ class Estimate:
 
     values: dict[str, float | None]
     spectrum: Floats | None = None  # descending; the values that the counts were read from
-    features: Floats | None = None  # stored with the date as inputs of the forecast, and not published
     reason: str | None = None
 
 
@@ -29,6 +28,7 @@ class WindowResult:
     insufficient: str | None = None
     device: str = "cpu"
     doubts: list[Doubt] = field(default_factory=list)
+    features: Floats | None = None  # the inputs of the headline's forecast, if they were asked for
 
     @property
     def values(self) -> dict[str, float | None]:

@@ -5,15 +5,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.data import real_windows
-from benchmarks.plain import sklearn_spectrum
-from benchmarks.planted import planted
 from benchmarks.window_accuracy import errors
 from marketdim.data.panel import Panel
+from marketdim.data.screen import PRESETS
 from marketdim.data.timeline import lay_out
 from marketdim.evaluate import evaluate
-from marketdim.method import PRESETS, Method
+from marketdim.method import Method
 from tests.data import data_file
+from tests.reference.plain import sklearn_spectrum
+from tests.reference.planted import planted
+from tests.reference.real_data import real_windows
 
 
 @pytest.fixture(scope="module")

@@ -5,13 +5,13 @@ import pytest
 
 from benchmarks.methods.__main__ import catalogue
 from benchmarks.methods.page import DOCS
-from benchmarks.planted import planted
 from marketdim.errors import MarketdimError
-from marketdim.evaluate import run_estimator
 from marketdim.geometry.stack import Stack
 from marketdim.geometry.table import stack_of
 from marketdim.method import Method
 from marketdim.registry import ESTIMATORS, estimators_for, nightly_series, parse_series
+from tests.reference.measuring import run_estimator
+from tests.reference.planted import planted
 
 PUBLISHING = [name for name, estimator in ESTIMATORS.items() if estimator.series]
 
@@ -48,7 +48,7 @@ def test_awkward_tables_give_numbers_or_reasons(seed):
     rows, columns = random.choice([2, 3, 11, 21, 22, 60, 320]), random.choice([1, 2, 5, 70])
     points = random.standard_cauchy((rows, columns)) if seed % 2 else random.integers(3, size=(rows, columns)) * 0.1
     points[0, 0] = 7
-    method = Method(preset=random.choice(["default", "paper"]), standardize=seed % 3 == 0, steps=2)
+    method = Method.of(preset=random.choice(["default", "paper"]), standardize=seed % 3 == 0, steps=2)
     stack = stack_of(points * 10.0 ** random.integers(-20, 20), method)
     for name in PUBLISHING:
         assert_well_formed(name, run_estimator(name, stack, method)[0])

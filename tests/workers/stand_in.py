@@ -17,8 +17,10 @@ import numpy as np
 from threadpoolctl import threadpool_info
 
 from marketdim.data.windows import Windows
+from marketdim.estimators import Autoencoder
+from marketdim.estimators.base import Estimator
 from marketdim.method import Method
-from marketdim.registry import ESTIMATORS, Estimator
+from marketdim.registry import ESTIMATORS
 from marketdim.results import Estimate
 from workers import deadline, devices
 from workers.jobs import Job
@@ -46,7 +48,7 @@ def folder():
     return Path(os.environ["STAND_IN_FOLDER"])
 
 
-def probe(stack, method):
+def probe(stack):
     if stack.device in os.environ.get("STAND_IN_OLD_GPUS", "").split():
         raise RuntimeError("CUDA error: no kernel image is available\nFor debugging pass CUDA_LAUNCH_BLOCKING=1")
     facts = {
@@ -58,7 +60,7 @@ def probe(stack, method):
     return [Estimate({}, reason=facts) for _ in stack.tables]
 
 
-def faulty(stack, method):
+def faulty(stack):
     global spoiled
     marks = {STOCKS - members for members in stack.members}
     spoiled = spoiled or SPOILS in marks
@@ -78,14 +80,14 @@ def faulty(stack, method):
     until = time.process_time() + (math.inf if SPINS in marks else 1.5 * (PLODS in marks))
     while time.process_time() < until:
         pass
-    return probe(stack, method)
+    return probe(stack)
 
 
 def install(set_item=dict.__setitem__):
-    for name, estimate, trains in (("probe", probe, False), ("trainer", probe, True), ("faulty", faulty, True)):
-        set_item(sys.modules, f"marketdim.estimators.{name}", SimpleNamespace(estimate=estimate))
-        set_item(ESTIMATORS, name, Estimator(name, (), trains=trains))
-    set_item(ESTIMATORS, "autoencoder", Estimator("autoencoder", (), nightly=False, trains=True))
+    for name, measure, trains in (("probe", probe, False), ("trainer", probe, True), ("faulty", faulty, True)):
+        traits = {"name": name, "series": (), "trains": trains, "measure": staticmethod(measure)}
+        set_item(ESTIMATORS, name, type(name, (Estimator,), traits))
+    set_item(ESTIMATORS, "autoencoder", type("NotNightly", (Autoencoder,), {"series": (), "nightly": False}))
     if seconds := os.environ.get("STAND_IN_STALL_SECONDS"):
         set_item(vars(deadline), "STALL_SECONDS", float(seconds))
     if gpus := int(os.environ.get("STAND_IN_GPUS", 0)):

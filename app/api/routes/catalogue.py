@@ -1,6 +1,7 @@
 """What there is to ask for: the series and the universes."""
 
 from datetime import date
+from typing import Any
 
 import sqlalchemy as sa
 from fastapi import APIRouter
@@ -14,7 +15,8 @@ from app.storage.days import day_range
 from app.storage.publications import newest_value
 from app.storage.returns import stored_days
 from app.storage.universes import Source, Universe, all_universes, find_universe, get_universe
-from marketdim.method import Kind, Method
+from marketdim.data.screen import Kind
+from marketdim.method import Method
 from marketdim.registry import ESTIMATORS, HEADLINE
 
 router = APIRouter(prefix="/v1", tags=["Catalogue"], route_class=StrictRoute)
@@ -40,7 +42,7 @@ class UniverseEntry(BaseModel):
     step: Step = Field(description="The time from one date to the next, in which windows and horizons count.")
     preset: str
     kind: Kind = Field(description="A market's screen may leave out an outlier; a portfolio's drops no real move.")
-    method: Method
+    method: dict[str, Any] = Field(description="Every parameter, under its option's name.")
     first_date: date | None = Field(description="The first date that has, or will get, a value.")
     latest_date: date | None = Field(description="The newest date that has a value.")
 
@@ -61,7 +63,7 @@ async def series(service: Shared, universe: UniverseName = None) -> Reply:
     entries = [
         SeriesEntry(
             name=each.name,
-            description=each.describe(method),
+            description=method.describe(each),
             unit=each.unit,
             is_count=each.is_count,
             estimator=estimator.name,
@@ -96,7 +98,7 @@ def _entry(connection: sa.Connection, universe: Universe, default: str) -> Unive
         step=spacing_of(stored_days(connection, universe) if universe.source == "files" else []).step,
         preset=universe.method.preset,
         kind=universe.method.kind or "market",
-        method=universe.method,
+        method=universe.method.options(),
         first_date=span[0] if span else None,
         latest_date=newest.date if newest else None,
     )

@@ -1,6 +1,7 @@
 """What stands behind a date's values: the spectra, the reasons for the move, and the earlier versions."""
 
 from datetime import date, datetime
+from typing import Any
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Request
@@ -15,7 +16,6 @@ from app.api.service import Service, Shared, address
 from app.api.snapshots import Snapshot
 from app.storage.publications import Cause, Publication, State, load_publications, load_workings
 from app.storage.universes import Source
-from marketdim.method import Method
 
 router = APIRouter(prefix="/v1/dimension/{date}", tags=["Workings"], route_class=StrictRoute)
 
@@ -26,7 +26,7 @@ class Spectra(BaseModel):
     source: Source
     revision: int
     spectra: dict[str, list[float]] = Field(description="By estimator, largest first.")
-    method: Method
+    method: dict[str, Any]
     versions: dict[str, int] = Field(description="Of each estimator.")
     device: str
     stocks: list[str] = Field(description="The tickers used.")

@@ -169,10 +169,10 @@ def jumps(window: Window) -> list[Jump]:
 
 def _count(table: Floats, method: Method) -> float:
     """Of some rows of a screened table, centred and scaled anew as a window of their own would be."""
-    if not method.is_paper:
+    if method.centres:
         table = table - table.mean(axis=0)
     values = spectrum(standardize(table) if method.standardize else table)
-    return float(interpolated_variance_count(values, method.variance_threshold)) if values.any() else 0.0
+    return float(interpolated_variance_count(values, method.parameters["variance_threshold"])) if values.any() else 0.0
 
 
 def _average_return(window: Window, row: int) -> float:

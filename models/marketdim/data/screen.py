@@ -2,13 +2,15 @@
 
 import logging
 from dataclasses import dataclass, replace
+from typing import Literal, TypeVar, get_args
 
 import numpy as np
 
 from marketdim.arrays import Floats, Ints, Mask
 from marketdim.data.splits import BELIEVED, ORDINARY, VERDICTS, Doubt, judge_returns
 from marketdim.data.windows import Windows
-from marketdim.method import Method
+from marketdim.errors import MarketdimError
+from marketdim.wording import option
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +25,33 @@ _RETURN_ROUNDING = 1e-6  # returns are float32
 _ROUNDING = 1e-12
 
 
+Kind = Literal["market", "portfolio"]  # a market's screen may leave out an outlier; a portfolio's drops no real move
+KINDS, PRESETS = get_args(Kind), ("default", "paper")
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """How a table is made ready for the estimators. The `paper` preset takes it as it is."""
+
+    preset: str = "default"
+    standardize: bool = False
+    kind: Kind | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in (("preset", PRESETS), ("kind", (*KINDS, None))):
+            if (value := getattr(self, name)) not in choices:
+                raise MarketdimError(f"Unknown {name} {value!r}: choose {' or '.join(filter(None, choices))}.")
+
+    @property
+    def screens(self) -> bool:
+        return self.preset != "paper"
+
+    centres = screens
+
+
+_Prepared = TypeVar("_Prepared", bound=Preparation)
+
+
 @dataclass(frozen=True)
 class Screened:
     table: Floats  # (days, kept stocks) float64, as the estimators take it
@@ -31,20 +60,22 @@ class Screened:
     judged: Ints | None  # (days, members) in a portfolio, the verdict on each return
 
 
-def with_kind(method: Method, members: Mask, is_index: bool = False) -> Method:
+def with_kind(method: _Prepared, members: Mask, is_index: bool = False) -> _Prepared:
     """Where the user names no kind, the members (dates, stocks) of the first full window settle it."""
     if method.kind is not None:
         return method
     counts = members.sum(axis=1)
     count = int(counts[(counts >= MIN_STOCKS).argmax()]) if len(counts) else 0
     if is_index or count >= MARKET_MEMBERS:
-        log.info("Taken as a market, whose screen may leave out an outlier. The kind `portfolio` keeps every move.")
+        log.info(
+            "Taken as a market, whose screen may leave out an outlier; %s keeps them.", option("kind", "portfolio")
+        )
         return replace(method, kind="market")
     log.info("Taken as a portfolio, since it starts with %d members. Its screen keeps every real move.", count)
     return replace(method, kind="portfolio")
 
 
-def screen_window(windows: Windows, index: int, method: Method) -> tuple[Screened, list[Doubt]]:
+def screen_window(windows: Windows, index: int, method: Preparation) -> tuple[Screened, list[Doubt]]:
     """With the returns that it sets aside, or keeps in doubt."""
     raw = windows.raw(index)
     screened = screen(raw, method, windows.confirmed_in(index) if method.kind == "portfolio" else None)
@@ -57,15 +88,15 @@ def screen_window(windows: Windows, index: int, method: Method) -> tuple[Screene
     ]
 
 
-def screen(raw: Floats, method: Method, confirmed: Mask | None = None) -> Screened:
+def screen(raw: Floats, method: Preparation, confirmed: Mask | None = None) -> Screened:
     """Screen one window (days, members) of log returns in which NaN is missing."""
     days, members = raw.shape
-    is_portfolio = method.kind == "portfolio" and not method.is_paper
+    is_portfolio = method.kind == "portfolio" and method.screens
     judged = judge_returns(raw, confirmed) if is_portfolio else None
     centred, spread = _centre(raw if judged is None else np.where(judged > BELIEVED, np.nan, raw))
     missing = np.isnan(raw).sum(axis=0, dtype=np.int16)  # of `raw`, so that a false return never costs a stock
     verdicts = np.zeros(members, dtype=np.int8)
-    if method.is_paper:
+    if not method.screens:
         verdicts[missing == days] = GAPS
     else:
         verdicts[(raw == 0).sum(axis=0, dtype=np.int16) >= days / 2] = STALE
@@ -75,7 +106,7 @@ def screen(raw: Floats, method: Method, confirmed: Mask | None = None) -> Screen
             verdicts[passed & (spread > OUTLIER_RATIO * typical)] = OUTLIER
 
     kept = verdicts == KEPT
-    table = (np.nan_to_num(raw.astype(np.float64)) if method.is_paper else centred).compress(kept, axis=1)
+    table = (centred if method.centres else np.nan_to_num(raw.astype(np.float64))).compress(kept, axis=1)
     if method.standardize:
         table = standardize(table * (spread[kept] > 0))
     return Screened(table, verdicts, _insufficiency(verdicts, spread), judged)

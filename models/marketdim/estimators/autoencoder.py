@@ -1,73 +1,45 @@
 """A sparse autoencoder: the spectrum is the mean of its code's sorted magnitudes."""
 
-from collections import defaultdict
-from functools import partial
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
-import torch
 
-from marketdim.arrays import Floats
-from marketdim.estimators.rules import counted, uncounted
+from marketdim.estimators.base import Parameter
+from marketdim.estimators.rules import Counting, count_series
 from marketdim.geometry.stack import Stack
-from marketdim.method import Method
-from marketdim.network import fast, published
-from marketdim.network.batches import batch_size, in_batches
-from marketdim.network.objective import CODE_UNITS
+from marketdim.network import FAST_STEPS, PUBLISHED_STEPS, require_torch
 from marketdim.results import Estimate
 
-MAX_ROWS = 4096  # the loss and the spectrum are means over rows, so a taller table is sampled
-FAINTEST_AXIS = 0.01  # of the largest singular value; the penalty's jitter would lift fainter axes into the count
+_PUBLISHED_EFFORT = 20
 
 
-def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    if method.is_paper:
-        spectra = [_published_spectrum(table, method, stack.device) for table in stack.tables]
-    else:
-        spectra = _fast_spectra(stack, method)
-    return [
-        counted("autoencoder", spectrum[None].astype(np.float64), method)[0]
-        if np.isfinite(spectrum).all() and spectrum.any()
-        else uncounted("autoencoder", "training did not converge; try another --sparsity or --steps")
-        for spectrum in spectra
-    ]
+@dataclass(eq=False)
+class Autoencoder(Counting):
+    """By default it starts from the principal axes. If `published`, it is the paper's network, started at random."""
 
+    name = "autoencoder"
+    series = count_series(name, "units of a sparse autoencoder's code")
+    trains = True
 
-def training_rows(scores: Floats) -> Floats:
-    """What the default preset trains on, from one table's principal scores (rows, axes)."""
-    lengths = np.linalg.norm(scores, axis=0)
-    return _unit_scale(_sample(scores[:, : np.count_nonzero(lengths >= FAINTEST_AXIS * lengths[0])]))
+    sparsity: Annotated[float | None, Parameter(float, 0, 10, "The autoencoder's λ.  [default: by preset]")] = None
+    steps: Annotated[int | None, Parameter(int, 1, 100_000, "Its training steps.  [default: by preset]")] = None
+    published: bool = False
 
+    @property
+    def effort(self) -> float:
+        if self.published:
+            return _PUBLISHED_EFFORT * (self.steps or PUBLISHED_STEPS) / PUBLISHED_STEPS
+        return (self.steps or FAST_STEPS) / FAST_STEPS
 
-def _fast_spectra(stack: Stack, method: Method) -> list[Floats]:
-    """Only windows of one shape train together: padding one to fit another would change how its sums round."""
-    device = torch.device(stack.device)
-    sparsity = fast.SPARSITY if method.sparsity is None else method.sparsity
-    train = partial(fast.train, sparsity=sparsity, steps=method.steps or fast.STEPS)
-    by_shape: dict[tuple[int, ...], dict[int, Floats]] = defaultdict(dict)
-    for index, rows in enumerate(map(training_rows, stack.scores)):
-        by_shape[rows.shape][index] = rows
-    spectra: list[Floats] = [np.zeros(min(axes, CODE_UNITS)) for axes in stack.axes]
-    for shape, windows in by_shape.items():
-        size = batch_size(fast.window_bytes(*shape), device)
-        for index, spectrum in zip(windows, in_batches(train, list(windows.values()), size, device), strict=True):
-            spectra[index][: len(spectrum)] = spectrum
-    return spectra
+    def measure(self, stack: Stack) -> list[Estimate]:
+        require_torch()
+        from marketdim.network.spectra import fast_spectra, published_spectra
 
-
-def _published_spectrum(table: Floats, method: Method, device: str) -> Floats:
-    pixels = bool(table.min() >= 0 and table.max() <= 1)
-    rows = torch.tensor(_sample(table) if pixels else _unit_scale(_sample(table)), dtype=torch.float32, device=device)
-    return published.train(rows, pixels, method.sparsity, method.steps or published.STEPS).cpu().numpy()
-
-
-def _sample(table: Floats) -> Floats:
-    """Rows at even quantiles of their norms, which needs no seed and ignores the rows' order."""
-    if len(table) <= MAX_ROWS:
-        return table
-    by_norm = np.einsum("ij,ij->i", table, table).argsort()
-    return table[by_norm[(2 * np.arange(MAX_ROWS) + 1) * len(table) // (2 * MAX_ROWS)]]
-
-
-def _unit_scale(table: Floats) -> Floats:
-    """As float32, with a mean squared row norm of 1."""
-    return (table * (np.sqrt(len(table)) / (np.linalg.norm(table) or 1))).astype(np.float32, order="C")
+        train = published_spectra if self.published else fast_spectra
+        return [
+            self.counted(spectrum[None].astype(np.float64))[0]
+            if np.isfinite(spectrum).all() and spectrum.any()
+            else self.uncounted("training did not converge; try another sparsity or number of steps")
+            for spectrum in train(stack, self.sparsity, self.steps)
+        ]

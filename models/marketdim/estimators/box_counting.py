@@ -1,13 +1,14 @@
 """Box counting: the slope of log(occupied boxes) on log(boxes a side). As in Verleysen (2002)."""
 
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
 from marketdim.arrays import Floats, Ints
+from marketdim.estimators.base import Estimator, Series
 from marketdim.geometry.cloud import cloud_of, one_per_cell
 from marketdim.geometry.stack import Stack
-from marketdim.method import Method
 from marketdim.results import Estimate
 
 MIN_SCALES = 3
@@ -15,8 +16,14 @@ _FLAT = 0.1
 _FINEST = 2**40  # distinct points may still share a box at every scale that floating point resolves
 
 
-def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    return [_estimate(table) for table in stack.tables]
+@dataclass(eq=False)
+class BoxCounting(Estimator):
+    name = "box_counting"
+    series = (Series(name, "How fast the number of occupied boxes grows as a grid gets finer."),)
+    nightly = False
+
+    def measure(self, stack: Stack) -> list[Estimate]:
+        return [_estimate(table) for table in stack.tables]
 
 
 def _estimate(table: Floats) -> Estimate:

@@ -1,15 +1,25 @@
 """How unevenly the variance is spread over the principal components."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from marketdim.arrays import Floats
+from marketdim.estimators.base import Estimator, Series
 from marketdim.geometry.stack import Stack
-from marketdim.method import Method
 from marketdim.results import Estimate
 
 
-def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    return [_estimate(spectrum[:axes]) for spectrum, axes in zip(stack.singular_values, stack.axes, strict=True)]
+@dataclass(eq=False)
+class Concentration(Estimator):
+    name = "concentration"
+    series = (
+        Series("effective_rank", "How many equal components would spread the variance as evenly."),
+        Series("top_share", "The share of the variance in the leading fifth of the components.", "fraction"),
+    )
+
+    def measure(self, stack: Stack) -> list[Estimate]:
+        return [_estimate(spectrum[:axes]) for spectrum, axes in zip(stack.singular_values, stack.axes, strict=True)]
 
 
 def _estimate(spectrum: Floats) -> Estimate:

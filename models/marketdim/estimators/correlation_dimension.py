@@ -1,22 +1,29 @@
 """The correlation dimension: the slope of log(pairs closer than r) on log r. Grassberger and Procaccia (1983)."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from marketdim.arrays import Floats
-from marketdim.geometry.cloud import Cloud, cloud_of
-from marketdim.geometry.neighbours import TIE, UndefinedError, each_cloud, nearest
-from marketdim.geometry.stack import Stack
-from marketdim.method import Method
-from marketdim.results import Estimate
+from marketdim.estimators.base import Series
+from marketdim.estimators.on_clouds import CloudEstimator, Neighbours
+from marketdim.geometry.cloud import NEIGHBOURS, Cloud, cloud_of
+from marketdim.geometry.neighbours import TIE, UndefinedError, nearest
 
 
-def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    return each_cloud("correlation_dimension", stack, lambda cloud: slope(cloud, method.neighbours))
+@dataclass(eq=False)
+class CorrelationDimension(CloudEstimator):
+    name = "correlation_dimension"
+    series = (Series(name, "How fast the number of close pairs of days grows with their distance."),)
+
+    neighbours: Neighbours = NEIGHBOURS
+
+    def dimension_of(self, cloud: Cloud) -> float:
+        return slope(cloud, self.neighbours)
 
 
-def correlation_dimension(points: Floats, neighbours: int = Method.neighbours) -> float | None:
+def correlation_dimension(points: Floats, neighbours: int = NEIGHBOURS) -> float | None:
     """Of one table (points, columns); None where it is undefined."""
     try:
         return slope(cloud_of(np.asarray(points, dtype=np.float64)), neighbours)

@@ -1,19 +1,28 @@
 """What the columns' correlation matrix says, without forming it where columns outnumber rows."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from marketdim.arrays import Floats
+from marketdim.estimators.base import Estimator, Series
 from marketdim.geometry.stack import Stack
-from marketdim.method import Method
 from marketdim.results import Estimate
 
 _ROUNDING = 1e-12
 
 
-def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    return [_estimate(_unit_columns(table)) for table in stack.tables]
+@dataclass(eq=False)
+class Correlations(Estimator):
+    name = "correlations"
+    series = (
+        Series("signal_factors", "How many factors stand out above noise.", "factors", is_count=True),
+        Series("mean_correlation", "The mean correlation between two stocks.", "correlation"),
+    )
+
+    def measure(self, stack: Stack) -> list[Estimate]:
+        return [_estimate(_unit_columns(table)) for table in stack.tables]
 
 
 def _unit_columns(table: Floats) -> Floats:

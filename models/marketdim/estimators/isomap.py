@@ -3,16 +3,18 @@
 Tenenbaum, de Silva and Langford (2000); counted as in Bahadur and Paffenroth (2019).
 """
 
+from dataclasses import dataclass
 from itertools import groupby
+from typing import Annotated
 
 import numpy as np
 
 from marketdim.arrays import Floats
-from marketdim.estimators.rules import counted, uncounted
+from marketdim.estimators.base import Parameter
+from marketdim.estimators.rules import Counting, count_series
 from marketdim.geometry.cloud import MAX_MATRIX, Cloud
-from marketdim.geometry.neighbours import UndefinedError, clouds, nearest
+from marketdim.geometry.neighbours import UndefinedError, nearest
 from marketdim.geometry.stack import Stack
-from marketdim.method import Method
 from marketdim.results import Estimate
 
 _BATCH_CELLS = 2**17
@@ -20,23 +22,31 @@ _DENSE_POINTS = 200  # beyond this, Dijkstra's algorithm on the sparse graph is 
 _ROUNDING = 1e-12
 
 
-def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    estimates = []
-    for size, equally_large in groupby((cloud.thinned(MAX_MATRIX) for cloud in clouds(stack)), key=len):
-        run, step = list(equally_large), max(_BATCH_CELLS // size**2, 1)
-        for start in range(0, len(run), step):
-            estimates += _counts(run[start : start + step], method)
-    return estimates
+@dataclass(eq=False)
+class Isomap(Counting):
+    name = "isomap"
+    series = count_series(name, "axes of the distances measured along the data")
 
+    neighbours: Annotated[
+        int, Parameter(int, 1, 1000, "Links from each point in Isomap's graph.", option="isomap_neighbours")
+    ] = 10
 
-def _counts(batch: list[Cloud], method: Method) -> list[Estimate]:
-    """The spectrum is the square roots of the positive eigenvalues of the double-centred squared geodesics."""
-    try:
-        eigenvalues = _eigenvalues(_geodesics(batch, method.isomap_neighbours))
-    except UndefinedError as error:
-        return [uncounted("isomap", str(error)) for _ in batch]
-    positive = eigenvalues > _ROUNDING * eigenvalues[:, :1]
-    return counted("isomap", np.sqrt(np.where(positive, eigenvalues, 0)), method, positive.sum(axis=1).tolist())
+    def measure(self, stack: Stack) -> list[Estimate]:
+        estimates = []
+        for size, equally_large in groupby((cloud.thinned(MAX_MATRIX) for cloud in stack.clouds), key=len):
+            run, step = list(equally_large), max(_BATCH_CELLS // size**2, 1)
+            for start in range(0, len(run), step):
+                estimates += self._counts(run[start : start + step])
+        return estimates
+
+    def _counts(self, batch: list[Cloud]) -> list[Estimate]:
+        """The spectrum is the square roots of the positive eigenvalues of the double-centred squared geodesics."""
+        try:
+            eigenvalues = _eigenvalues(_geodesics(batch, self.neighbours))
+        except UndefinedError as error:
+            return [self.uncounted(str(error)) for _ in batch]
+        positive = eigenvalues > _ROUNDING * eigenvalues[:, :1]
+        return self.counted(np.sqrt(np.where(positive, eigenvalues, 0)), positive.sum(axis=1).tolist())
 
 
 def _eigenvalues(geodesics: list[Floats]) -> Floats:

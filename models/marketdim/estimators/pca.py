@@ -1,10 +1,18 @@
 """Principal component analysis: the spectrum is the window's singular values."""
 
-from marketdim.estimators.rules import counted
+from dataclasses import dataclass
+
+from marketdim.estimators.rules import Counting, count_series
 from marketdim.geometry.stack import Stack
-from marketdim.method import Method
 from marketdim.results import Estimate
 
 
-def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    return counted("pca", stack.singular_values, method, stack.axes)
+@dataclass(eq=False)
+class PCA(Counting):
+    """`dimension_` is the fewest components that explain `variance_threshold` of the variance."""
+
+    name = "pca"
+    series = count_series(name, "principal components")
+
+    def measure(self, stack: Stack) -> list[Estimate]:
+        return self.counted(stack.singular_values, stack.axes)

@@ -1,12 +1,17 @@
 """From a spectrum s₁ ≥ s₂ ≥ … ≥ 0 to a count. Spectra lie along the last axis and must not be all zero."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from marketdim.arrays import Floats, Ints
-from marketdim.method import Method
+from marketdim.estimators.base import Estimator, Parameter, Series
 from marketdim.results import Estimate
+
+SHARE, CUMULATIVE, VARIANCE = 0.01, 0.9, 0.9
+VarianceThreshold = Annotated[float, Parameter(float, 1e-9, 1, "Of the variance rule.")]
 
 _ROUNDING = 1e-12  # a sum that meets its threshold exactly must count as meeting it
 
@@ -36,23 +41,42 @@ def interpolated_variance_count(spectra: Floats, threshold: float) -> Floats:
     return (last + 1 - surplus / np.take_along_axis(variances, last, axis=-1))[..., 0]
 
 
-def counted(name: str, spectra: Floats, method: Method, lengths: Sequence[int] | None = None) -> list[Estimate]:
-    """The three counts of each spectrum (windows, components), as the series of estimator `name`.
-
-    Where spectra were padded with zeros to share an array, `lengths` gives each its own length back.
-    """
-    counts = {
-        f"{name}_share": share_count(spectra, method.share).tolist(),
-        f"{name}_cumulative": cumulative_count(spectra, method.cumulative_threshold).tolist(),
-        f"{name}_variance": variance_count(spectra, method.variance_threshold).tolist(),
+def count_series(name: str, components: str) -> tuple[Series, ...]:
+    templates = {
+        "share": f"How many {components} each carry at least {{share_threshold}} of the spectrum.",
+        "cumulative": f"The fewest {components} that add up to {{cumulative_threshold}} of the spectrum.",
+        "variance": f"The fewest {components} that explain {{variance_threshold}} of the variance.",
     }
-    lengths = lengths or [spectra.shape[1]] * len(spectra)
-    return [
-        Estimate({series: values[index] for series, values in counts.items()}, spectrum[:length])
-        for index, (spectrum, length) in enumerate(zip(spectra, lengths, strict=True))
-    ]
+    return tuple(Series(f"{name}_{rule}", template, is_count=True) for rule, template in templates.items())
 
 
-def uncounted(name: str, reason: str) -> Estimate:
-    """The answer of estimator `name` for a window that has no spectrum."""
-    return Estimate({f"{name}_{rule}": None for rule in ("share", "cumulative", "variance")}, reason=reason)
+@dataclass(eq=False, kw_only=True)
+class Counting(Estimator):
+    """An estimator that finds a spectrum, and reads it by the three rules."""
+
+    share_threshold: Annotated[
+        float, Parameter(float, 1e-9, 1, "Of the share rule.  [default: 0.01 × 60 / window]")
+    ] = SHARE
+    cumulative_threshold: Annotated[float, Parameter(float, 1e-9, 1, "Of the cumulative rule.")] = CUMULATIVE
+    variance_threshold: VarianceThreshold = VARIANCE
+
+    def counted(self, spectra: Floats, lengths: Sequence[int] | None = None) -> list[Estimate]:
+        """The three counts of each spectrum (windows, components).
+
+        Where spectra were padded with zeros to share an array, `lengths` gives each its own length back.
+        """
+        counts = zip(
+            share_count(spectra, self.share_threshold).tolist(),
+            cumulative_count(spectra, self.cumulative_threshold).tolist(),
+            variance_count(spectra, self.variance_threshold).tolist(),
+            strict=True,
+        )
+        names, lengths = [each.name for each in self.series], lengths or [spectra.shape[1]] * len(spectra)
+        return [
+            Estimate(dict(zip(names, values, strict=True)), spectrum[:length])
+            for values, spectrum, length in zip(counts, spectra, lengths, strict=True)
+        ]
+
+    def uncounted(self, reason: str) -> Estimate:
+        """The answer for a window that has no spectrum."""
+        return Estimate({each.name: None for each in self.series}, reason=reason)

@@ -1,26 +1,33 @@
 """The annualised standard deviation of the equal-weighted return."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from marketdim.arrays import Days
+from marketdim.estimators.base import Estimator, Series
 from marketdim.geometry.stack import Stack
-from marketdim.method import Method
 from marketdim.results import Estimate
 
 TRADING_DAYS = 252
 _SLOWER = np.array([52, 26, 12, 4, 1])  # rows a year
 
 
-def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    if method.standardize:
-        return [Estimate({"volatility": None}, reason="standardized returns have no scale") for _ in stack.tables]
-    rates = [TRADING_DAYS] * len(stack.tables) if stack.dates is None else map(_rows_a_year, stack.dates)
-    return [
-        Estimate({"volatility": float(table.mean(axis=1).std(ddof=1)) * math.sqrt(rate)})
-        for table, rate in zip(stack.tables, rates, strict=True)
-    ]
+@dataclass(eq=False)
+class Volatility(Estimator):
+    name = "volatility"
+    series = (Series(name, "The annualised volatility of the equal-weighted return.", "fraction a year"),)
+    needs_days = True
+
+    def measure(self, stack: Stack) -> list[Estimate]:
+        if stack.preparation.standardize:
+            return [Estimate({"volatility": None}, reason="standardized returns have no scale") for _ in stack.tables]
+        rates = [TRADING_DAYS] * len(stack.tables) if stack.dates is None else map(_rows_a_year, stack.dates)
+        return [
+            Estimate({"volatility": float(table.mean(axis=1).std(ddof=1)) * math.sqrt(rate)})
+            for table, rate in zip(stack.tables, rates, strict=True)
+        ]
 
 
 def _rows_a_year(dates: Days) -> int:

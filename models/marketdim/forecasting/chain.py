@@ -8,7 +8,7 @@ import numpy as np
 from marketdim.arrays import Floats
 from marketdim.estimators.correlation_dimension import correlation_dimension
 from marketdim.forecasting import rbf
-from marketdim.method import Method
+from marketdim.geometry.cloud import NEIGHBOURS
 from marketdim.projection import curvilinear, pca
 from marketdim.projection.points import Map
 
@@ -50,5 +50,5 @@ def principal_map(inputs: Floats) -> Map:
 def intrinsic_dimension(inputs: Floats) -> tuple[float | None, int]:
     """The correlation dimension of the principal scores, and it rounded up. Where undefined, their number stands in."""
     scores = principal_map(inputs)(inputs)
-    estimate = correlation_dimension(scores, min(Method.neighbours, len(scores) // 2))
+    estimate = correlation_dimension(scores, min(NEIGHBOURS, len(scores) // 2))
     return estimate, min(max(math.ceil(estimate or scores.shape[1]), 1), scores.shape[1])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from marketdim.arrays import Floats, Ints
-from marketdim.estimators.outlook import DRIFT, HORIZONS, RECENT, STAYING, WHOLE
+from marketdim.forecasting.features import DRIFT, HORIZONS, RECENT, STAYING, WHOLE
 
 __all__ = ["COVERAGE", "HORIZONS", "MIN_HISTORY", "Outlook", "outlooks"]
 
@@ -30,7 +30,7 @@ class Outlook:
 def outlooks(headline: Floats, features: Floats, origins: Ints) -> list[list[Outlook]]:
     """For each origin (a row index), one outlook per horizon, or none before MIN_HISTORY dates.
 
-    `headline` is (dates,) and `features` (dates, k), from `marketdim.estimators.outlook`; both are finite. An outlook
+    `headline` is (dates,) and `features` (dates, k), from `marketdim.forecasting.features`; both are finite. An outlook
     depends on the rows up to its origin and on nothing else, the other origins included.
     """
     ready = sorted({int(origin) for origin in origins if origin >= MIN_HISTORY - 1})

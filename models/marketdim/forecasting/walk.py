@@ -12,6 +12,7 @@ from marketdim.forecasting.frame import Frame, frame_of
 from marketdim.forecasting.linear import linear_moves
 from marketdim.forecasting.scores import Signs, rmse, signs
 from marketdim.forecasting.selection import CHAIN, LINEAR, NO_CHANGE, Choice, chain_moves, choose
+from marketdim.wording import option
 
 MODEL = "model"
 GROWTH = 1.25  # of the history, from one fit to the next
@@ -84,7 +85,7 @@ def _moves(frame: Frame, choice: Choice, origins: Ints) -> dict[str, Floats]:
 
 def _check(target: Floats, horizon: int) -> None:
     if not 1 <= horizon <= MAX_HORIZON:
-        raise MarketdimError(f"--horizon must be between 1 and {MAX_HORIZON}, not {horizon}.")
+        raise MarketdimError(f"{option('horizon')} must be between 1 and {MAX_HORIZON}, not {horizon}.")
     needed = _first_fit(horizon) - 1 + horizon + MIN_SCORED
     if len(target) < needed:
         raise MarketdimError(

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from marketdim.arrays import Floats, Ints
-from marketdim.method import Method
 
+NEIGHBOURS = 20  # by default
 MAX_MATRIX = 2500  # points whose distances are held all at once
 MAX_ANCHORS = 10_000  # points whose neighbours are sought by brute force
 TREE_COLUMNS, TREE_POINTS = 10, 300  # a k-d tree pays with few columns and many points
@@ -84,7 +84,7 @@ class Cloud:
         return Nearest(indices[back], distances[back])
 
     def _search_blocks(self, count: int) -> Nearest:
-        count = min(max(count, Method.neighbours), len(self) - 1)  # so that one search serves every method
+        count = min(max(count, NEIGHBOURS), len(self) - 1)  # so that one search serves every method
         indices, squared = zip(*(_smallest(block, count) for block in self._blocks()), strict=True)
         return Nearest(np.concatenate(indices), np.sqrt(np.concatenate(squared)))
 

@@ -1,47 +1,16 @@
-"""What the neighbour methods have in common: one cloud per table, and one way to be undefined."""
-
-from collections.abc import Callable
-from weakref import WeakKeyDictionary
+"""Distances between neighbours, for the methods that are built on them."""
 
 import numpy as np
 
 from marketdim.arrays import Floats
-from marketdim.geometry.cloud import MAX_MATRIX, Cloud, Nearest, cloud_of, reduced_cloud
-from marketdim.geometry.stack import Stack
-from marketdim.results import Estimate
+from marketdim.geometry.cloud import MAX_MATRIX, Cloud, Nearest
 
 TIE = 1e-9  # distances that differ by less than this share are equal
 _NEAR_DUPLICATE = 1e-5
 
-_CLOUDS: WeakKeyDictionary[Stack, list[Cloud]] = WeakKeyDictionary()
-
 
 class UndefinedError(Exception):
     """These points have no such estimate, for the reason in the message."""
-
-
-def clouds(stack: Stack) -> list[Cloud]:
-    """One cloud per table, kept as long as the stack, so that distances are computed and sorted once."""
-    if stack not in _CLOUDS:
-        _CLOUDS[stack] = [_cloud(stack, index) for index in range(len(stack.tables))]
-    return _CLOUDS[stack]
-
-
-def _cloud(stack: Stack, index: int) -> Cloud:
-    table = stack.tables[index]
-    is_wide = len(table) <= min(table.shape[1], MAX_MATRIX)
-    return (is_wide and reduced_cloud(stack.scores[index])) or cloud_of(table)
-
-
-def each_cloud(series: str, stack: Stack, measure: Callable[[Cloud], float]) -> list[Estimate]:
-    """`measure` of each table's cloud, as the only value of an estimate."""
-    estimates = []
-    for cloud in clouds(stack):
-        try:
-            estimates.append(Estimate({series: float(measure(cloud))}))
-        except UndefinedError as error:
-            estimates.append(Estimate({series: None}, reason=str(error)))
-    return estimates
 
 
 def nearest(cloud: Cloud, count: int) -> Nearest:

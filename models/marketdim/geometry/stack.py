@@ -1,11 +1,14 @@
 """Equally long tables, each reduced once for all the estimators."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from marketdim.arrays import Days, Floats
+from marketdim.data.screen import Preparation, Screened
+from marketdim.geometry.cloud import MAX_MATRIX, Cloud, cloud_of, reduced_cloud
 
 _ROUNDING = 1e-13  # a Gram matrix's eigenvalues under this share of the largest are rounding noise
 
@@ -22,6 +25,19 @@ class Stack:
     members: list[int]  # how many columns each table would have if nothing were missing
     device: str = "cpu"
     dates: list[Days] | None = None  # of each table's rows, where they are returns
+    preparation: Preparation = field(default_factory=Preparation)
+
+    @classmethod
+    def of_windows(cls, windows: list[Screened], dates: list[Days], preparation: Preparation, device: str) -> Self:
+        return cls([each.table for each in windows], [len(it.verdicts) for it in windows], device, dates, preparation)
+
+    @cached_property
+    def clouds(self) -> list[Cloud]:
+        """The tables as points, whose distances the neighbour methods compute and sort once."""
+        return [
+            (len(table) <= min(table.shape[1], MAX_MATRIX) and reduced_cloud(self.scores[index])) or cloud_of(table)
+            for index, table in enumerate(self.tables)
+        ]
 
     @cached_property
     def axes(self) -> list[int]:

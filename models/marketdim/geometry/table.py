@@ -1,18 +1,34 @@
 """One plain table of points, made ready for the estimators. It is never screened."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from marketdim.arrays import Floats
-from marketdim.data.screen import standardize
+from marketdim.data.screen import Preparation, standardize
 from marketdim.errors import MarketdimError
 from marketdim.geometry.stack import Stack
-from marketdim.method import Method
 
 _ROUNDING = 1e-12
 _LARGEST = 1e60  # beyond it, or its inverse, products of squares leave the range of floating point
 
 
-def stack_of(points: Floats, method: Method) -> Stack:
+def as_points(points: ArrayLike) -> Floats:
+    """(rows, columns) From an array or a DataFrame of numbers."""
+    if hasattr(points, "toarray") or np.iscomplexobj(np.asarray(points)):
+        raise MarketdimError("Complex data not supported, nor sparse data: pass a dense table of real numbers.")
+    try:
+        table = np.asarray(points, dtype=np.float64)
+    except ValueError as error:
+        raise MarketdimError(f"The table must hold numbers only: {error}.") from error
+    if table.ndim != 2 or not table.size:
+        raise MarketdimError(f"The table needs rows and columns, and its shape is {table.shape}.")
+    if not (finite := np.isfinite(table)).all():
+        row, column = np.unravel_index(finite.argmin(), finite.shape)
+        raise MarketdimError(f"Row {row}, column {column} is NaN or infinite. Fill it in or remove the row.")
+    return table
+
+
+def stack_of(points: Floats, preparation: Preparation) -> Stack:
     """`points` (rows, columns) as a stack of one, centred except under the `paper` preset."""
     if len(points) < 2:
         raise MarketdimError(f"A dimension needs at least 2 rows, and the table has {len(points)}.")
@@ -24,7 +40,7 @@ def stack_of(points: Floats, method: Method) -> Stack:
     varies = high - low > _ROUNDING * size
     if not varies.any():
         raise MarketdimError("The table is constant: all its rows are the same point, which has no dimension.")
-    if not method.is_paper:
+    if preparation.centres:
         table = table - table.mean(axis=0)
         table[:, ~varies] = 0
-    return Stack([standardize(table) if method.standardize else table], [table.shape[1]])
+    return Stack([standardize(table) if preparation.standardize else table], [table.shape[1]], preparation=preparation)

@@ -12,15 +12,16 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from marketdim.network import FAST_STEPS
 from marketdim.network.objective import CODE_UNITS, penalty_gradient, spectrum
 
 RATE, MOMENTUM = 0.03, 0.9
-SPARSITY, STEPS = 0.02, 40
+SPARSITY = 0.02
 _LANES = 8  # matrix products are fastest on multiples of this; rows and units added as zeros stay zero
 
 
 @torch.inference_mode()
-def train(scores: Tensor, sparsity: float = SPARSITY, steps: int = STEPS) -> Tensor:
+def train(scores: Tensor, sparsity: float = SPARSITY, steps: int = FAST_STEPS) -> Tensor:
     """From scores (windows, rows, axes) with a mean squared row norm of 1, to spectra (windows, code units).
 
     Layer i has weights wᵢ, their velocity vᵢ, an output aᵢ (windows, units + 1, rows) and the loss's gradient gᵢ

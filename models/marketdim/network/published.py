@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
+from marketdim.network import PUBLISHED_STEPS
 from marketdim.network.objective import CODE_UNITS, loss, spectrum
 
-RATE, STEPS = 0.001, 300
+RATE = 0.001
 SPARSITY = 0.002
 PIXEL_SPARSITY = 0.15  # the paper gives no λ; this one was chosen to fit its Table III
 SEED = 0
@@ -38,7 +39,7 @@ def fit(layers: nn.Sequential, optimizer: torch.optim.Optimizer, rows: Tensor, s
         return spectrum(rows, codes, decoder(codes))
 
 
-def train(rows: Tensor, pixels: bool, sparsity: float | None = None, steps: int = STEPS) -> Tensor:
+def train(rows: Tensor, pixels: bool, sparsity: float | None = None, steps: int = PUBLISHED_STEPS) -> Tensor:
     """`rows` lie in 0 to 1 if they are `pixels`, and otherwise have a mean squared norm of 1."""
     layers = network(rows.shape[1], pixels)
     generator = torch.Generator().manual_seed(SEED)  # on the CPU, so that every device starts alike

@@ -7,6 +7,7 @@ from marketdim.arrays import Floats
 from marketdim.errors import MarketdimError
 from marketdim.projection import pca
 from marketdim.projection.points import Map, blockwise, distances, sample
+from marketdim.wording import option
 
 MAX_DIMENSIONS = 2
 STEPS = 10_000
@@ -17,7 +18,7 @@ _MAX_COLUMNS = 50  # principal components; each step costs in proportion
 def fit(points: Floats, dimensions: int) -> Map:
     """Coordinates count steps on the grid: the winning prototype's, plus up to half a step towards the point."""
     if dimensions > MAX_DIMENSIONS:
-        raise MarketdimError(f"A Kohonen map is a line or a sheet: --dim must be 1 or 2, not {dimensions}.")
+        raise MarketdimError(f"A Kohonen map is a line or a sheet: {option('dim')} must be 1 or 2, not {dimensions}.")
     points = sample(points, STEPS)
     rotate = pca.fit(points, min(points.shape[1], _MAX_COLUMNS))
     scores = rotate(points)

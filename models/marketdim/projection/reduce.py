@@ -9,9 +9,11 @@ from marketdim.arrays import Floats
 from marketdim.errors import MarketdimError
 from marketdim.estimators.correlation_dimension import correlation_dimension
 from marketdim.method import Method
+from marketdim.network import require_torch
 from marketdim.projection import curvilinear, pca, scaling
 from marketdim.projection.points import Map, sample
 from marketdim.projection.quality import Quality, quality
+from marketdim.wording import option
 
 MIN_ROWS = 3
 _RANKED_ROWS = 1000
@@ -29,8 +31,10 @@ def project(table: Floats, name: str, dimensions: int | None, method: Method) ->
     """Map the rows of a finite `table` (rows, columns) by the method called `name`. Equal rows get equal places."""
     columns = table.shape[1]
     if dimensions is not None and not 1 <= dimensions <= columns:
-        raise MarketdimError(f"--dim must be between 1 and the number of columns, {columns}, not {dimensions}.")
-    points, unit = _normalised(table, method, centred=name != "pca" or not method.is_paper)
+        raise MarketdimError(
+            f"{option('dim')} must be between 1 and the number of columns, {columns}, not {dimensions}."
+        )
+    points, unit = _normalised(table, method, centred=name != "pca" or method.centres)
     _, first, copies = np.unique(points.view(f"V{points.strides[0]}")[:, 0], return_index=True, return_inverse=True)
     distinct = points[first]
     needed = max(MIN_ROWS, (dimensions or 0) + 1)
@@ -56,11 +60,11 @@ def rounded_up(estimate: float) -> int:
 def fit(points: Floats, name: str, dimensions: int, method: Method) -> Map:
     """`points` lie around the origin. The libraries behind some methods are slow to import, so they load on use."""
     if name == "pca":
-        return pca.fit(points, dimensions, centred=not method.is_paper)
+        return pca.fit(points, dimensions, centred=method.centres)
     if name == "isomap":
         from marketdim.projection import isomap
 
-        return isomap.fit(points, dimensions, method.isomap_neighbours)
+        return isomap.fit(points, dimensions, method.parameters["isomap_neighbours"])
     if name == "kohonen":
         from marketdim.projection import kohonen
 
@@ -68,6 +72,7 @@ def fit(points: Floats, name: str, dimensions: int, method: Method) -> Map:
     if dimensions == points.shape[1] and name != "cda":  # a rotation keeps every distance
         return pca.fit(points, dimensions)
     if name == "autoencoder":
+        require_torch()
         from marketdim.projection import autoencoder
 
         return autoencoder.fit(points, dimensions)
@@ -95,7 +100,9 @@ def _normalised(table: Floats, method: Method, centred: bool) -> tuple[Floats, f
 def _estimated_dimension(points: Floats, method: Method) -> float:
     if points.shape[1] == 1:
         return 1.0
-    estimate = correlation_dimension(points, min(method.neighbours, len(points) - 1))
+    estimate = correlation_dimension(points, min(method.parameters["neighbours"], len(points) - 1))
     if estimate is None:
-        raise MarketdimError("The rows are too few or too evenly spaced to estimate their dimension: give --dim.")
+        raise MarketdimError(
+            f"The rows are too few or too evenly spaced to estimate their dimension: give {option('dim')}."
+        )
     return estimate

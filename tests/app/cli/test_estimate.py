@@ -5,9 +5,9 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import main
-from benchmarks.planted import planted
-from benchmarks.shapes import sphere
 from marketdim.registry import nightly_series
+from tests.reference.planted import planted
+from tests.reference.shapes import sphere
 
 
 @pytest.fixture

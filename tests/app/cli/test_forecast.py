@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import main
-from benchmarks.shapes import henon, random_walk
+from tests.reference.shapes import henon, random_walk
 
 
 def forecast(table, *arguments):

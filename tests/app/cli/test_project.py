@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from sklearn.manifold import trustworthiness
 
 from app.cli import main
-from benchmarks.shapes import swiss_roll
+from tests.reference.shapes import swiss_roll
 
 ROLL = swiss_roll(1000)[0]
 

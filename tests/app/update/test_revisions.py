@@ -10,7 +10,7 @@ from app.history import load_history
 from app.storage import schema
 from app.storage.publications import load_workings
 from app.storage.universes import get_universe
-from marketdim.estimators import twonn
+from marketdim.estimators import TwoNN
 from marketdim.registry import ESTIMATORS
 from tests.markets import assert_same_series, exported, import_prices, made_up_prices, marketdim, publications
 from workers.runner import Runner
@@ -91,15 +91,15 @@ def test_a_change_of_members_revises_only_their_dates(mine, jobs):
 
 
 def test_a_new_version_revises_only_where_its_values_change(mine, jobs, monkeypatch):
-    monkeypatch.setitem(ESTIMATORS, "twonn", replace(ESTIMATORS["twonn"], version=9))
+    monkeypatch.setattr(ESTIMATORS["twonn"], "version", 9)
     before, table = publications(mine), exported()
     update()
     assert (publications(mine), jobs) == (before, [(DATES[20:], ("twonn",))])
-    estimate = twonn.estimate
+    estimate = TwoNN.measure
     monkeypatch.setattr(
-        twonn, "estimate", lambda *given: [replace(it, values={"twonn": 1.5}) for it in estimate(*given)]
+        TwoNN, "measure", lambda *given: [replace(it, values={"twonn": 1.5}) for it in estimate(*given)]
     )
-    monkeypatch.setitem(ESTIMATORS, "twonn", replace(ESTIMATORS["twonn"], version=3))
+    monkeypatch.setattr(ESTIMATORS["twonn"], "version", 3)
     update()
     assert {(each.revision, each.cause) for each in publications(mine)[len(before) :]} == {(2, "method")}
     assert_same_series(exported(), table.assign(twonn=1.5))
@@ -107,7 +107,7 @@ def test_a_new_version_revises_only_where_its_values_change(mine, jobs, monkeypa
 
 def test_an_added_series_is_backfilled_alone_and_revises_nothing(database, jobs):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(ESTIMATORS, "isomap", replace(ESTIMATORS["isomap"], nightly=False))
+        patch.setattr(ESTIMATORS["isomap"], "nightly", False)
         import_prices(PRICES)
     update()
     assert jobs[1:] == [(DATES[60:], ("isomap",))]
@@ -116,19 +116,19 @@ def test_an_added_series_is_backfilled_alone_and_revises_nothing(database, jobs)
 
 
 def test_a_failing_estimator_is_recorded_holds_up_nothing_and_is_tried_again(database, monkeypatch):
-    estimate, returns = twonn.estimate, np.log(PRICES).diff().iloc[11:71]
+    estimate, returns = TwoNN.measure, np.log(PRICES).diff().iloc[11:71]
     cursed = (returns - returns.mean()).to_numpy()
 
-    def failing(stack, method):
+    def failing(self, stack):
         if any(table.shape == cursed.shape and np.allclose(table, cursed, atol=1e-6) for table in stack.tables):
             raise ArithmeticError("cursed")
-        return estimate(stack, method)
+        return estimate(self, stack)
 
-    monkeypatch.setattr(twonn, "estimate", failing)
+    monkeypatch.setattr(TwoNN, "measure", failing)
     import_prices(PRICES, exits=1)
     assert exported().isna().stack().loc[lambda missing: missing].index.tolist() == [(str(DATES[70]), "twonn")]
     assert f"twonn on {DATES[70]}: ArithmeticError: cursed" in marketdim("status").stdout
-    monkeypatch.setattr(twonn, "estimate", estimate)
+    monkeypatch.setattr(TwoNN, "measure", estimate)
     update()
     assert exported().notna().all().all()
     assert "cursed" not in marketdim("status").stdout

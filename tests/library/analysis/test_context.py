@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from scipy.stats import percentileofscore
 
-from benchmarks.data import real_windows
 from marketdim.analysis.context import context
 from marketdim.evaluate import evaluate
 from marketdim.method import Method
 from tests.data import data_file
+from tests.reference.real_data import real_windows
 
 COUNTS = (30 + np.cumsum(np.random.default_rng(0).integers(-1, 2, 1500)) // 4).clip(1)
 

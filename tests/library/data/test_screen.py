@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.data import real_windows
-from benchmarks.plain import pandas_screen
-from benchmarks.planted import planted
-from marketdim.data.screen import GAPS, KEPT, OUTLIER, STALE, screen, standardize
-from marketdim.method import PRESETS, Method
+from marketdim.data.screen import GAPS, KEPT, OUTLIER, PRESETS, STALE, screen, standardize
+from marketdim.method import Method
 from tests.data import data_file
+from tests.reference.plain import pandas_screen
+from tests.reference.planted import planted
+from tests.reference.real_data import real_windows
 
 
 def returns(stocks=100):

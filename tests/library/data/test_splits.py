@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
 
-from benchmarks.data import real_windows
-from benchmarks.planted import planted
 from marketdim.data.panel import Panel
 from marketdim.data.screen import screen
 from marketdim.data.splits import BELIEVED, judge_returns
@@ -11,6 +9,8 @@ from marketdim.estimators.rules import variance_count
 from marketdim.evaluate import evaluate
 from marketdim.method import Method
 from tests.data import data_file
+from tests.reference.planted import planted
+from tests.reference.real_data import real_windows
 
 COLLAPSES = [("AIG", "2008-09-15"), ("LEHMQ", "2008-09-15"), ("WB", "2008-09-29"), ("FNMA", "2008-09-08")]
 

@@ -1,19 +1,20 @@
 import numpy as np
 import pytest
 
-from benchmarks.data import real_windows
-from benchmarks.plain import full_network_spectrum
-from benchmarks.planted import planted
-from marketdim.data.screen import screen
-from marketdim.estimators import autoencoder
-from marketdim.estimators.rules import counted
+from marketdim.data.screen import PRESETS, screen
+from marketdim.estimators import Autoencoder
 from marketdim.geometry.stack import Stack
-from marketdim.method import PRESETS, Method
+from marketdim.method import Method
+from marketdim.network import spectra
 from tests.data import data_file
+from tests.reference.measuring import run_estimator
+from tests.reference.plain import full_network_spectrum
+from tests.reference.planted import planted
+from tests.reference.real_data import real_windows
 
 
 def estimate(table, **parameters):
-    return autoencoder.estimate(Stack([table], [table.shape[1]]), Method(**parameters))[0]
+    return run_estimator("autoencoder", Stack([table], [table.shape[1]]), Method.of(**parameters))[0]
 
 
 def counts(table, **parameters):
@@ -36,7 +37,7 @@ def test_the_fast_form_matches_the_full_network(day, length):
     ours, full = estimate(table), full_network_spectrum(table)
     # The full network's tanh is not quite linear, and the penalty's sign() amplifies small differences.
     np.testing.assert_allclose(ours.spectrum, full[: len(ours.spectrum)], atol=0.01 * full[0])
-    assert ours.values == pytest.approx(counted("autoencoder", full[None], Method())[0].values, abs=1)
+    assert ours.values == pytest.approx(Autoencoder().counted(full[None])[0].values, abs=1)
 
 
 @pytest.mark.parametrize("days, stocks", [(60, 5), (60, 3000), (20, 500), (250, 500), (100_000, 20)])
@@ -68,7 +69,7 @@ def test_a_sample_of_a_tall_table_reads_as_the_whole_does(monkeypatch):
     table = planted(6, 0.3, 12_000, 12)
     table = table[np.argsort(table[:, 0])]  # the first rows would be no fair sample
     sampled = estimate(table)
-    monkeypatch.setattr(autoencoder, "MAX_ROWS", len(table))
+    monkeypatch.setattr(spectra, "MAX_ROWS", len(table))
     np.testing.assert_allclose(sampled.spectrum, estimate(table).spectrum, atol=0.01)
 
 
@@ -83,7 +84,7 @@ def test_sparsity_and_steps_set_the_resolution():
 
 def test_a_diverged_window_is_undefined_and_spares_the_others():
     stack = Stack([planted(30, 1), planted(1, 0)], [500, 500])
-    diverged, spared = autoencoder.estimate(stack, Method(sparsity=10))
+    diverged, spared = run_estimator("autoencoder", stack, Method.of(sparsity=10))
     assert diverged.values == dict.fromkeys(["autoencoder_share", "autoencoder_cumulative", "autoencoder_variance"])
     assert diverged.spectrum is None
     assert "did not converge" in diverged.reason

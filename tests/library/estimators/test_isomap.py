@@ -2,21 +2,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.data import real_windows
 from benchmarks.estimators import sklearn_isomap
 from benchmarks.methods.paper import COLUMNS, TABLE_III, mean_over_draws
-from benchmarks.planted import planted
-from benchmarks.shapes import swiss_roll
-from marketdim.estimators import isomap
 from marketdim.evaluate import evaluate
 from marketdim.geometry.table import stack_of
 from marketdim.method import Method
 from tests.data import data_file
+from tests.reference.measuring import run_estimator
+from tests.reference.planted import planted
+from tests.reference.real_data import real_windows
+from tests.reference.shapes import swiss_roll
 
 
 def estimate(points, **parameters):
-    method = Method(**parameters)
-    return isomap.estimate(stack_of(points, method), method)[0]
+    method = Method.of(**parameters)
+    return run_estimator("isomap", stack_of(points, method), method)[0]
 
 
 def clusters(count, size):

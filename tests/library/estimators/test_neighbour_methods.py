@@ -3,12 +3,12 @@ import pytest
 import skdim
 
 from benchmarks.methods.known import flat, sierpinski
-from benchmarks.planted import planted
-from benchmarks.shapes import sphere
 from marketdim.estimators.correlation_dimension import correlation_dimension
-from marketdim.evaluate import run_estimator
 from marketdim.geometry.table import stack_of
 from marketdim.method import Method
+from tests.reference.measuring import run_estimator
+from tests.reference.planted import planted
+from tests.reference.shapes import sphere
 
 METHODS = ("correlation_dimension", "local_pca", "twonn", "mle")
 TABLES = {
@@ -21,7 +21,7 @@ TABLES = {
 
 
 def estimate(name, points, **parameters):
-    method = Method(**parameters)
+    method = Method.of(**parameters)
     return run_estimator(name, stack_of(points, method), method)[0]
 
 

@@ -3,19 +3,21 @@ import pandas as pd
 import pytest
 from scipy.stats import entropy
 
-from benchmarks.data import real_windows
 from benchmarks.methods.market import history
-from benchmarks.planted import planted
 from marketdim.data.panel import Panel
 from marketdim.data.timeline import lay_out
-from marketdim.evaluate import evaluate, run_estimator
+from marketdim.evaluate import evaluate
 from marketdim.geometry.stack import Stack
 from marketdim.method import Method
 from tests.data import data_file
+from tests.reference.measuring import run_estimator
+from tests.reference.planted import planted
+from tests.reference.real_data import real_windows
 
 
 def values(name, table, members=None, **parameters):
-    return run_estimator(name, Stack([table], [members or table.shape[1]]), Method(**parameters))[0].values
+    method = Method.of(**parameters)
+    return run_estimator(name, Stack([table], [members or table.shape[1]], preparation=method), method)[0].values
 
 
 @pytest.mark.parametrize(("days", "stocks", "leading"), [(60, 500, 12), (60, 30, 6), (250, 100, 20), (60, 3, 1)])

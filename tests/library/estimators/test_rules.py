@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from marketdim.estimators.rules import (
-    counted,
     cumulative_count,
     interpolated_variance_count,
     share_count,
@@ -36,10 +35,10 @@ def test_the_interpolated_count_rounds_up_to_the_count():
 
 
 def test_counted_names_its_series_and_trims_padding():
-    (estimate,) = counted("pca", np.pad(SPECTRUM, (0, 3))[None], Method(), [5])
+    (estimate,) = Method().estimator("pca").counted(np.pad(SPECTRUM, (0, 3))[None], [5])
     assert estimate.values == {"pca_share": 4, "pca_cumulative": 3, "pca_variance": 2}
     assert np.array_equal(estimate.spectrum, SPECTRUM)
 
 
 def test_the_share_threshold_scales_with_the_window():
-    assert counted("pca", SPECTRUM[None], Method(window=240))[0].values["pca_share"] == 5
+    assert Method(window=240).estimator("pca").counted(SPECTRUM[None])[0].values["pca_share"] == 5

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from benchmarks.data import real_windows
 from benchmarks.outlook import track_record
-from marketdim.estimators.outlook import STAYING, WHOLE
+from marketdim.forecasting.features import STAYING, WHOLE
 from marketdim.forecasting.headline import HORIZONS, MIN_HISTORY, outlooks
 from tests.data import data_file
+from tests.reference.real_data import real_windows
 
 
 def history(dates=900, seed=0, level=30):

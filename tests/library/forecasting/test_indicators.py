@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from benchmarks.shapes import random_walk
 from marketdim.forecasting.indicators import indicators, lagged
+from tests.reference.shapes import random_walk
 
 
 def test_lags_run_from_the_newest_back():

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from benchmarks.shapes import henon, mackey_glass
 from marketdim.forecasting import chain, rbf
 from marketdim.forecasting.indicators import lagged
 from marketdim.forecasting.scores import rmse
+from tests.reference.shapes import henon, mackey_glass
 
 
 @pytest.mark.parametrize("exponent", [2, 3, 4])

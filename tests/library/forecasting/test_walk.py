@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from benchmarks.shapes import henon, mackey_glass, quadratic, random_walk
 from marketdim.errors import MarketdimError
 from marketdim.forecasting.walk import walk_forward
+from tests.reference.shapes import henon, mackey_glass, quadratic, random_walk
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
 
-from benchmarks.planted import planted
-from marketdim.estimators import correlation_dimension, mle
 from marketdim.geometry import cloud as clouds
 from marketdim.geometry.cloud import Cloud, cloud_of
 from marketdim.geometry.neighbours import distance_concentration
 from marketdim.geometry.table import stack_of
 from marketdim.method import Method
+from tests.reference.measuring import run_estimator
+from tests.reference.planted import planted
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(25, 40), (401, 3), (401, 15), (2603, 12)])
@@ -51,7 +51,10 @@ def test_a_tall_table_takes_bounded_memory_and_a_sample_of_anchors(monkeypatch):
     monkeypatch.setattr(clouds, "MAX_ANCHORS", 1000)
     stack = stack_of(planted(3, 0, days=100_000, stocks=12), Method())
     tracemalloc.start()
-    found = mle.estimate(stack, Method())[0].values | correlation_dimension.estimate(stack, Method())[0].values
+    found = (
+        run_estimator("mle", stack, Method())[0].values
+        | run_estimator("correlation_dimension", stack, Method())[0].values
+    )
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 150e6

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from benchmarks.planted import planted
 from marketdim.geometry.stack import Stack
+from tests.reference.planted import planted
 
 
 def stack_of(*tables):

@@ -7,15 +7,16 @@ from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from benchmarks.data import real_windows
-from benchmarks.planted import planted
 from marketdim.errors import MarketdimError
-from marketdim.evaluate import evaluate, run_estimator
+from marketdim.evaluate import evaluate
 from marketdim.geometry.stack import Stack
 from marketdim.method import Method
 from marketdim.network import fast, published
 from marketdim.network.batches import batch_size, in_batches
 from tests.data import data_file
+from tests.reference.measuring import run_estimator
+from tests.reference.planted import planted
+from tests.reference.real_data import real_windows
 
 CPU = torch.device("cpu")
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device and a CUDA build of torch")
@@ -107,7 +108,7 @@ def test_training_never_synchronises_a_gpu():
 
 @needs_cuda
 def test_the_paper_preset_trains_on_a_gpu():
-    method = Method(preset="paper", steps=50)
+    method = Method.of(preset="paper", steps=50)
     on_cpu, on_gpu = (
         run_estimator("autoencoder", Stack([planted(5, 0.5)], [500], device), method)[0] for device in ("cpu", "cuda:0")
     )

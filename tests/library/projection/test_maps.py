@@ -6,11 +6,11 @@ from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 
-from benchmarks.shapes import sphere, swiss_roll
 from marketdim.method import Method
 from marketdim.projection import METHODS, scaling
 from marketdim.projection.quality import quality
 from marketdim.projection.reduce import fit
+from tests.reference.shapes import sphere, swiss_roll
 
 
 @pytest.mark.parametrize("name", ["cca", "cda"])

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from benchmarks.shapes import swiss_roll
 from marketdim.errors import MarketdimError
 from marketdim.method import Method
 from marketdim.projection import METHODS
 from marketdim.projection.reduce import project
+from tests.reference.shapes import swiss_roll
 
 pytestmark = pytest.mark.filterwarnings("error")
 

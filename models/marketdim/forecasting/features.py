@@ -5,8 +5,6 @@ import numpy as np
 from marketdim.arrays import Floats
 from marketdim.estimators.rules import interpolated_variance_count
 from marketdim.geometry.stack import Stack
-from marketdim.method import Method
-from marketdim.results import Estimate
 
 HORIZONS = (1, 5, 10, 20)
 RECENT_DAYS = 20
@@ -16,8 +14,8 @@ HALF_LIFE = 5  # days
 WHOLE, RECENT, DRIFT, STAYING = range(4)
 
 
-def estimate(stack: Stack, method: Method) -> list[Estimate]:
-    """No series, only features.
+def features(stack: Stack, threshold: float) -> Floats:
+    """(windows, features) With the `variance` rule at `threshold`.
 
     WHOLE    the interpolated `variance` count of the window
     RECENT   that of its last 20 days
@@ -30,20 +28,20 @@ def estimate(stack: Stack, method: Method) -> list[Estimate]:
     market = np.stack([table.mean(axis=1) for table in stack.tables])
     # A hedged universe has no market return, and its rounding noise must not pass for one.
     spread = np.maximum(market.std(axis=1), 1e-9 * stack.singular_values[:, 0])
-    features = [
-        interpolated_variance_count(stack.singular_values, method.variance_threshold),
-        _count_of_last(stack, RECENT_DAYS, method),
+    columns = [
+        interpolated_variance_count(stack.singular_values, threshold),
+        _count_of_last(stack, RECENT_DAYS, threshold),
         (market * weights).sum(axis=1) / spread,
-        *(_count_of_last(stack, max(days - horizon, 2), method) for horizon in HORIZONS),
+        *(_count_of_last(stack, max(days - horizon, 2), threshold) for horizon in HORIZONS),
     ]
-    return [Estimate({}, features=row) for row in np.stack(features, axis=1)]
+    return np.stack(columns, axis=1)
 
 
-def _count_of_last(stack: Stack, days: int, method: Method) -> Floats:
+def _count_of_last(stack: Stack, days: int, threshold: float) -> Floats:
     """(windows,) The interpolated count of the last `days` rows, centred anew as a window of their own would be."""
     parts = [scores[-days:, :axes] for scores, axes in zip(stack.scores, stack.axes, strict=True)]
     spectra = Stack(
-        [part if method.is_paper else part - part.mean(axis=0) for part in parts], stack.members
+        [part - part.mean(axis=0) if stack.preparation.centres else part for part in parts], stack.members
     ).singular_values
     spectra[:, 0] = np.maximum(spectra[:, 0], 1e-5 * stack.singular_values[:, 0])  # still days count as one direction
-    return interpolated_variance_count(spectra, method.variance_threshold)
+    return interpolated_variance_count(spectra, threshold)

@@ -13,7 +13,7 @@ from marketdim.data.panel import Panel
 from marketdim.data.timeline import lay_out
 from marketdim.data.windows import Windows
 
-DATA = Path(os.environ.get("MARKETDIM_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+DATA = Path(os.environ.get("MARKETDIM_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))
 
 
 def data_file(name: str) -> Path:

@@ -3,14 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from marketdim.estimators.outlook import DRIFT, HORIZONS, RECENT, STAYING, WHOLE, estimate
+from marketdim.forecasting.features import DRIFT, HORIZONS, RECENT, STAYING, WHOLE
+from marketdim.forecasting.features import features as features_of
 from marketdim.geometry.stack import Stack
 from marketdim.method import Method
 
 
 def features(*tables, preset="default"):
-    stack = Stack(list(tables), [table.shape[1] for table in tables])
-    return np.array([each.features for each in estimate(stack, Method(preset=preset))])
+    stack = Stack(list(tables), [table.shape[1] for table in tables], preparation=Method(preset=preset))
+    return features_of(stack, 0.9)
 
 
 def window(days=60, stocks=100, seed=0):

@@ -6,7 +6,7 @@ import torch
 from sklearn.decomposition import PCA
 
 from marketdim.arrays import Floats
-from marketdim.network import fast, published
+from marketdim.network import FAST_STEPS, fast, published
 from marketdim.network.objective import CODE_UNITS
 
 
@@ -36,4 +36,4 @@ def full_network_spectrum(table: Floats, device: str = "cpu") -> Floats:
             layer.bias.zero_()
             layer.weight.zero_()[: start.shape[0], : start.shape[1]] = start
     optimizer = torch.optim.SGD(network.parameters(), lr=fast.RATE, momentum=fast.MOMENTUM)
-    return published.fit(network, optimizer, rows, fast.SPARSITY, fast.STEPS).cpu().numpy()
+    return published.fit(network, optimizer, rows, fast.SPARSITY, FAST_STEPS).cpu().numpy()

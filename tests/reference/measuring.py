@@ -1,0 +1,2 @@
+def run_estimator(name, stack, method):
+    return method.estimator(name).measure(stack)
