@@ -21,8 +21,8 @@ from fastapi import FastAPI, Response
 
 from app import calendar
 from app.api import create_app, server
-from app.feeds.simulated import simulated_returns
 from app.settings import Settings
+from app.sources.simulation import simulated_returns
 from app.storage.database import open_database
 from app.storage.publications import load_workings, publish
 from app.storage.universes import get_universe

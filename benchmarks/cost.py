@@ -17,11 +17,11 @@ import psycopg
 from pydantic import SecretStr
 
 from app.files.options import ReadOptions
+from app.runs.scope import Scope
 from app.settings import Settings
+from app.sources.files.importing import Files, import_files
 from app.storage.database import open_database
-from app.update.from_files import Files, import_files
 from app.update.run import update
-from app.update.scope import Scope
 from marketdim.arrays import Floats
 from tests.markets import made_up_prices
 from tests.postgres import Postgres

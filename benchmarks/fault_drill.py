@@ -22,11 +22,11 @@ import psutil
 import pytest
 from tqdm import tqdm
 
-import app.update.from_yahoo  # noqa: F401  (loaded before the forks)
+import app.sources.yahoo.fetch  # noqa: F401  (loaded before the forks)
+from app.runs.scope import Scope
 from app.settings import load_settings
 from app.storage.database import open_database
 from app.update.run import update
-from app.update.scope import Scope
 from marketdim.registry import ESTIMATORS
 from tests.fake_yahoo import FakeYahoo
 from tests.feed import Feed, evening

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from app import calendar
 from app.cli import main
-from app.feeds.simulated import simulated_returns
+from app.sources.simulation import simulated_returns
 from app.storage.publications import load_publications
 from app.storage.runs import recent_runs
 from app.storage.universes import get_universe

@@ -46,6 +46,15 @@ def examples(text):
     ]
 
 
+def is_documented(option):
+    return re.search(rf"(?<![\w-]){option}(?![\w-])", MANUAL) is not None
+
+
+def test_a_part_of_a_word_or_of_another_option_documents_nothing():
+    assert "read-only" in MANUAL and is_documented("--window")
+    assert not is_documented("-only") and not is_documented("--wind")
+
+
 @pytest.mark.parametrize("name", Settings.model_fields)
 def test_every_setting_is_documented(name):
     assert f"`MARKETDIM_{name.upper()}`" in page("commands.md")
@@ -60,7 +69,7 @@ def test_every_series_and_context_column_is_documented():
 def test_every_command_and_option_is_documented(name, command):
     assert f"`marketdim {name}" in page("commands.md")
     options = [each.opts for each in command.params if isinstance(each, click.Option)]
-    assert [spellings for spellings in options if not any(each in MANUAL for each in spellings)] == []
+    assert [spellings for spellings in options if not any(is_documented(each) for each in spellings)] == []
 
 
 def test_every_link_leads_somewhere():

@@ -19,7 +19,7 @@ ROUND_SECONDS: float = 20  # after which no further alert is begun, since a run 
 TRY_LATER = (408, 409, 423, 425, 429)  # any other status from 300 to 499 would be the same the next time
 
 
-class Failure(NamedTuple):
+class Setback(NamedTuple):
     reason: str
     is_final: bool = False
 
@@ -47,16 +47,16 @@ def deliver_alerts(settings: Settings, database: Database) -> None:
             return
 
 
-def _attempt(url: str, payload: dict[str, Any]) -> Failure | None:
+def _attempt(url: str, payload: dict[str, Any]) -> Setback | None:
     try:
         status = asyncio.run(_post(url, payload))
     except TimeoutError:
-        return Failure(f"The webhook gave no answer within {TIMEOUT:g} seconds.")
+        return Setback(f"The webhook gave no answer within {TIMEOUT:g} seconds.")
     except Exception as error:  # a malformed URL raises several kinds, whose tracebacks would show it
-        return Failure(f"The webhook cannot be reached ({type(error).__name__}).")
+        return Setback(f"The webhook cannot be reached ({type(error).__name__}).")
     if status < 300:
         return None
-    return Failure(f"The webhook answered with status {status}.", is_final=status < 500 and status not in TRY_LATER)
+    return Setback(f"The webhook answered with status {status}.", is_final=status < 500 and status not in TRY_LATER)
 
 
 async def _post(url: str, payload: dict[str, Any]) -> int:

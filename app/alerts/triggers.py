@@ -8,9 +8,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from app.freshness import freshness
-from app.history import History, load_history
+from app.queries.freshness import freshness
+from app.queries.history import History, load_history
 from app.settings import Settings
+from app.sources import source_of
 from app.storage.alerts import add_alert, count_alerts
 from app.storage.days import first_unsettled_day
 from app.storage.publications import Workings, load_workings, newest_value
@@ -49,7 +50,7 @@ def raise_stale_alert(connection: sa.Connection, settings: Settings, universe: U
 
 
 def _wants_alerts(settings: Settings, universe: Universe) -> bool:
-    return settings.webhook_url is not None and universe.source != "simulated"
+    return settings.webhook_url is not None and source_of(universe).is_real
 
 
 def _about_regimes(

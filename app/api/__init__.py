@@ -12,9 +12,9 @@ from starlette.staticfiles import StaticFiles
 
 from app.api import openapi, problems
 from app.api.guard import Guard
-from app.api.replies import GZIP_FROM, GZIP_LEVEL
+from app.api.replay import Replay
 from app.api.routes import catalogue, dimension, forecast, health, metrics, workings
-from app.api.service import Replay, Service
+from app.api.service import Service
 from app.settings import Settings
 from app.storage.database import Database
 from app.storage.universes import BUILT_IN
@@ -43,8 +43,8 @@ def create_app(settings: Settings, database: Database, default_universe: str = B
     openapi.install(app, needs_key=bool(key))
 
     # A request meets these in the reverse order.
-    app.add_middleware(GZipMiddleware, minimum_size=GZIP_FROM, compresslevel=GZIP_LEVEL)
-    app.add_middleware(Replay, service=service)
+    app.add_middleware(GZipMiddleware, minimum_size=1024, compresslevel=5)
+    app.add_middleware(Replay, cache=service.cache)
     app.add_middleware(Guard, key=key)
     if origins := [origin.strip().rstrip("/") for origin in settings.cors_origins.split(",") if origin.strip()]:
         app.add_middleware(

@@ -55,12 +55,12 @@ def _moment(text: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _day(text: str) -> date | None:
+def parse_date(text: str) -> date | None:
     return _moment(text).date() if text else None
 
 
 def _day_or_latest(text: str) -> date | None:
-    return None if text == "latest" else _day(text)
+    return None if text == "latest" else parse_date(text)
 
 
 def _as_of(text: str) -> datetime | None:
@@ -73,8 +73,8 @@ def date_query(description: str) -> Any:
     return Query(description=f"{description} Give {_FORMS}.")
 
 
-Day = Annotated[date | None, PlainValidator(_day), WithJsonSchema(_QUERY_SCHEMA)]
-DayInPath = Annotated[
+DateInQuery = Annotated[date | None, PlainValidator(parse_date), WithJsonSchema(_QUERY_SCHEMA)]
+DateInPath = Annotated[
     date | None,
     PlainValidator(_day_or_latest),
     WithJsonSchema({"type": "string", "anyOf": [*_SCHEMAS, {"enum": ["latest"]}]}),

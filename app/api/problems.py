@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from app.queries.lookup import NoValueError
 from app.storage.database import DatabaseError
 from app.storage.universes import UnknownUniverseError
 
@@ -63,7 +64,8 @@ def install(app: FastAPI) -> None:
     async def answer(request: Request, error: Exception) -> Response:
         return _as_problem(error).response()
 
-    for kind in (ProblemError, RequestValidationError, HTTPException, UnknownUniverseError, DatabaseError, Exception):
+    known = ProblemError, NoValueError, RequestValidationError, HTTPException, UnknownUniverseError, DatabaseError
+    for kind in (*known, Exception):
         app.add_exception_handler(kind, answer)
 
 
@@ -71,6 +73,8 @@ def _as_problem(error: Exception) -> ProblemError:
     match error:
         case ProblemError():
             return error
+        case NoValueError():
+            return ProblemError(error.code, str(error), error.previous_trading_day)
         case RequestValidationError():
             faults = (f"{each['loc'][1]}: {each['msg'].removeprefix('Value error, ')}." for each in error.errors())
             return ProblemError("invalid_parameter", " ".join(faults))

@@ -1,11 +1,10 @@
 """The command line. Commands import what they need when they run, so that `--help` stays quick."""
 
-import logging
-import sys
 from importlib import import_module
 
 import click
 
+from app.logs import start_logging
 from marketdim.errors import MarketdimError
 from marketdim.wording import AS_FLAGS
 
@@ -56,9 +55,3 @@ class Commands(click.Group):
 def main() -> None:
     """How many independent directions the market moved in, for every trading day."""
     start_logging()
-
-
-def start_logging() -> None:
-    logging.basicConfig(stream=sys.stderr, format="%(message)s", level=logging.WARNING, force=True)
-    for package in ("app", "workers", "marketdim"):
-        logging.getLogger(package).setLevel(logging.INFO)

@@ -26,7 +26,7 @@ def export(universe: str, series: str | None, start: date | None, end: date | No
     --series also takes percentile, z_score, change_1d, change_5d, change_20d and regime.
     """
     from app.cli.outputs import check_outputs
-    from app.history import load_history
+    from app.queries.history import load_history
     from app.settings import load_settings
     from app.storage.database import open_database
     from app.storage.universes import get_universe
@@ -55,8 +55,8 @@ def status(universe: str | None) -> None:
 
     Exits with 1 if a universe is stale.
     """
+    from app.queries.status import describe_universes
     from app.settings import load_settings
-    from app.status import describe_universes
     from app.storage.database import open_database
 
     settings = load_settings()

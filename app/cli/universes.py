@@ -31,9 +31,10 @@ def add(name: str, members: Path | None, reading: ReadOptions, method: Method) -
     Only sp500, which has the index's members, needs no --members.
     """
     from app.settings import load_settings
+    from app.sources.members import store_members
+    from app.sources.yahoo.members import members_since, read_yahoo_members
     from app.storage.database import open_database
     from app.storage.universes import BUILT_IN, add_universe
-    from app.update.members import members_since, read_yahoo_members, store_members
     from marketdim.data.screen import with_kind
 
     if (name == BUILT_IN) == (members is not None):
@@ -58,22 +59,14 @@ def set_members(name: str, file: Path, since: date | None, reading: ReadOptions)
 
     By default a plain list applies to new days only, and earlier dates stay as they are.
     """
-    from app.files.members import read_members
     from app.settings import load_settings
+    from app.sources import source_of
     from app.storage.database import open_database
     from app.storage.universes import get_universe
-    from app.update.members import change_members, check_some_priced, read_yahoo_members
 
     with open_database(load_settings()).exclusive() as database, database.write() as connection:
         found = get_universe(connection, name)
-        if found.source == "simulated" or found.has_public_members:
-            raise MarketdimError(f"The members of {name} are built in. Add a universe of your own to choose them.")
-        if found.source == "yahoo":
-            listed = read_yahoo_members(file, reading)
-        else:
-            listed = read_members(file, reading)
-            check_some_priced(connection, found, listed)
-        outcome = change_members(connection, found, listed, since)
+        outcome = source_of(found).set_members(connection, found, file, reading, since)
     log.info("%s", f"{outcome} The next update computes with them." if outcome else "Those are the members already.")
 
 

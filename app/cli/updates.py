@@ -21,9 +21,9 @@ def update(universe: str | None, start: date | None, end: date | None, full: boo
 
     Exits with 1 if something is still missing afterwards.
     """
+    from app.runs.scope import Scope
     from app.settings import load_settings
     from app.update import run
-    from app.update.scope import Scope
 
     sys.exit(not run.update(load_settings(), Scope(universe, start, end, full)))
 
@@ -50,10 +50,10 @@ def import_(
     """Store your own price files, then compute."""
     from contextlib import closing
 
+    from app.runs.scope import Scope
     from app.settings import load_settings
     from app.storage.database import open_database
     from app.update import run
-    from app.update.scope import Scope
 
     if since and not members:
         raise click.UsageError("--from is the first date of --members, which is missing.")
@@ -61,7 +61,7 @@ def import_(
     parameters = {name: given[name] for name in method.options() if given[name] is not None}
 
     def store() -> None:
-        from app.update.from_files import Files, Import, import_files
+        from app.sources.files.importing import Files, Import, import_files
 
         with closing(open_database(settings)) as database:
             import_files(database, universe, Import(Files(paths, members, reading), parameters, follow, since, force))

@@ -12,13 +12,13 @@ from app.storage.schema import days, settlements
 from app.storage.universes import Universe
 
 # window: it can be computed. unknown: too many members' prices have yet to be fetched. hole: see marketdim.data.holes.
-State = Literal["window", "unknown", "hole"]
+DayState = Literal["window", "unknown", "hole"]
 
 
 @dataclass(frozen=True)
-class Day:
+class Standing:
     date: date
-    state: State
+    state: DayState
     reason: str | None
     state_since: datetime
     inputs: str | None  # a digest of the window's members, a colon, and a digest of their returns
@@ -34,17 +34,19 @@ def parse_versions(text: str) -> dict[str, int]:
     return {name: int(version) for name, version in (word.split(":") for word in text.split())}
 
 
-def load_days(connection: sa.Connection, universe: Universe, start: date = date.min, end: date = date.max) -> list[Day]:
+def load_days(
+    connection: sa.Connection, universe: Universe, start: date = date.min, end: date = date.max
+) -> list[Standing]:
     return _load(connection, universe, days.c.date.between(start, end))
 
 
-def days_without_window(connection: sa.Connection, universe: Universe) -> list[Day]:
+def days_without_window(connection: sa.Connection, universe: Universe) -> list[Standing]:
     return _load(connection, universe, days.c.state != "window")
 
 
 def queued_days(
     connection: sa.Connection, universe: Universe, versions: Mapping[str, int], start: date, end: date
-) -> list[Day]:
+) -> list[Standing]:
     other_versions = days.c.computed_versions != versions_text(versions)
     outdated = sa.or_(days.c.inputs.is_distinct_from(days.c.computed_inputs), other_versions)
     return _load(connection, universe, days.c.state == "window", outdated, days.c.date.between(start, end))
@@ -76,7 +78,9 @@ def day_range(connection: sa.Connection, universe: Universe) -> tuple[date, date
     return first and (first, last)
 
 
-def save_days(connection: sa.Connection, universe: Universe, changed: Sequence[Day], gone: Sequence[date] = ()) -> None:
+def save_days(
+    connection: sa.Connection, universe: Universe, changed: Sequence[Standing], gone: Sequence[date] = ()
+) -> None:
     if replaced := [*gone, *(day.date for day in changed)]:
         this_day = days.c.universe_id == universe.id, days.c.date == sa.bindparam("day")
         connection.execute(days.delete().where(*this_day), [{"day": day} for day in replaced])
@@ -90,7 +94,7 @@ def save_days(connection: sa.Connection, universe: Universe, changed: Sequence[D
         connection.execute(settlements.insert(), row)
 
 
-def _load(connection: sa.Connection, universe: Universe, *conditions: sa.ColumnElement[Any]) -> list[Day]:
+def _load(connection: sa.Connection, universe: Universe, *conditions: sa.ColumnElement[Any]) -> list[Standing]:
     columns = (column for column in days.c if column is not days.c.universe_id)
     query = sa.select(*columns).where(days.c.universe_id == universe.id, *conditions).order_by(days.c.date)
-    return [Day(*row) for row in connection.execute(query)]
+    return [Standing(*row) for row in connection.execute(query)]

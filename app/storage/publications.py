@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from app.storage.schema import publications
 from app.storage.universes import Universe
 
-State = Literal["published", "insufficient_data", "withdrawn"]  # withdrawn: the date turned out to be a hole
+PublicationState = Literal["published", "insufficient_data", "withdrawn"]  # withdrawn: the date turned out to be a hole
 Cause = Literal["first", "prices", "membership", "method"]
 
 
@@ -22,7 +22,7 @@ class Publication:
     revision: int
     cause: Cause
     computed_at: datetime
-    state: State
+    state: PublicationState
     reason: str | None  # why a date that is not `published` has no values
     members: int
     used: int

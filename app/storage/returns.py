@@ -54,13 +54,19 @@ def last_priced_days(connection: sa.Connection, universe: Universe, tickers: Col
 
 
 def store_download(
-    connection: sa.Connection, universe: Universe, download: Panel, wary: bool, believed: Container[str] = ()
+    connection: sa.Connection,
+    universe: Universe,
+    download: Panel,
+    keep_settled: bool,
+    accept_jumps_of: Container[str] = (),
 ) -> Merged:
     """Merge one download into the stored returns, and rewrite the days that it changes."""
     if not len(download.days):
         return Merged(download, download.days, {}, {}, [], {})
     tickers = list(add_stocks(connection, universe, download.tickers))
-    merged = merge(load_panel(connection, universe, start=download.days[0].item()), download, wary, believed)
+    merged = merge(
+        load_panel(connection, universe, start=download.days[0].item()), download, keep_settled, accept_jumps_of
+    )
     if len(merged.changed_days):
         changed = merged.panel.aligned(merged.changed_days, tickers)
         dates = changed.days.tolist()

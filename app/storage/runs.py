@@ -14,7 +14,7 @@ from app.storage.universes import Universe
 from marketdim.results import WindowResult
 
 # incomplete: it did what it could, and some prices or estimates are still missing
-State = Literal["running", "succeeded", "incomplete", "failed", "interrupted"]
+RunState = Literal["running", "succeeded", "incomplete", "failed", "interrupted"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Run:
     id: int
     started_at: datetime
     finished_at: datetime | None
-    state: State
+    state: RunState
     activity: str | None  # while it runs: what `done` and `total` count, or what it waits for
     done: int
     total: int

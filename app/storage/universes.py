@@ -15,7 +15,7 @@ from marketdim.method import Method
 BUILT_IN = "sp500"
 MAX_NAME = 64
 
-Source = Literal["yahoo", "files", "simulated"]
+SourceName = Literal["yahoo", "files", "simulated"]
 
 
 class UnknownUniverseError(MarketdimError):
@@ -26,7 +26,7 @@ class UnknownUniverseError(MarketdimError):
 class Universe:
     id: int
     name: str
-    source: Source
+    source: SourceName
     method: Method
     from_prices: bool  # False where the files hold returns
     follow: dict[str, Any] | None  # the files to reread at each update, and how
@@ -37,15 +37,6 @@ class Universe:
     alerted_through: date | None
     alerted_regime: str | None  # the regime as the webhook's readers know it
     members_file: dict[str, Any] | None  # what the followed members file has shown
-
-    @property
-    def is_live(self) -> bool:
-        """Whether a new value is expected after every trading day."""
-        return self.source == "yahoo" or self.follow is not None
-
-    @property
-    def has_public_members(self) -> bool:
-        return self.source == "yahoo" and self.name == BUILT_IN
 
 
 def all_universes(connection: sa.Connection) -> list[Universe]:
@@ -66,8 +57,13 @@ def get_universe(connection: sa.Connection, name: str) -> Universe:
     raise UnknownUniverseError(f"There is no universe {name!r}. Stored universes: {known}.")
 
 
+def chosen_universes(connection: sa.Connection, name: str | None) -> list[Universe]:
+    """The one that is named, or all."""
+    return all_universes(connection) if name is None else [get_universe(connection, name)]
+
+
 def add_universe(
-    connection: sa.Connection, name: str, source: Source, method: Method, from_prices: bool = True
+    connection: sa.Connection, name: str, source: SourceName, method: Method, from_prices: bool = True
 ) -> Universe:
     if not (0 < len(name) <= MAX_NAME and name.isprintable() and name == name.strip()):
         raise MarketdimError(f"A universe's name is 1 to {MAX_NAME} printable characters, with no space at its ends.")

@@ -5,10 +5,10 @@ import os
 import sys
 import threading
 
-from app.cli import start_logging
+from app.logs import start_logging
+from app.runs.scope import Scope
 from app.settings import load_settings
 from app.update.run import update
-from app.update.scope import Scope
 from marketdim.errors import MarketdimError
 from marketdim.wording import AS_FLAGS
 

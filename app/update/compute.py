@@ -7,15 +7,15 @@ from datetime import date
 
 import numpy as np
 
+from app.queries.timeline import load_timeline
+from app.runs.report import Report
+from app.runs.scope import Scope
 from app.storage.database import Database
-from app.storage.days import Day, parse_versions, queued_days, save_days, versions_text
+from app.storage.days import Standing, parse_versions, queued_days, save_days, versions_text
 from app.storage.publications import load_workings, publish
 from app.storage.runs import record_failures
-from app.storage.timeline import load_timeline
 from app.storage.universes import Universe
-from app.update.report import Report
 from app.update.revisions import next_entry
-from app.update.scope import Scope
 from marketdim.data.splits import Doubt, about_doubts
 from marketdim.registry import nightly_estimators
 from marketdim.results import WindowResult
@@ -33,7 +33,7 @@ def compute(database: Database, universe: Universe, scope: Scope, runner: Runner
         if not queue:
             return
         windows = load_timeline(connection, universe, queue[0].date, queue[-1].date).windows
-    by_work: dict[tuple[str, ...], dict[date, Day]] = defaultdict(dict)
+    by_work: dict[tuple[str, ...], dict[date, Standing]] = defaultdict(dict)
     for day in reversed(queue):
         done = _done(day, versions)
         by_work[tuple(name for name in versions if name not in done)][day.date] = day
@@ -58,7 +58,7 @@ def compute(database: Database, universe: Universe, scope: Scope, runner: Runner
         report.trouble(f"Some estimates failed for {some_of(failed)}; `marketdim status` gives the errors.")
 
 
-def _done(day: Day, versions: Versions) -> dict[str, int]:
+def _done(day: Standing, versions: Versions) -> dict[str, int]:
     """The estimators whose stored values still hold for the date."""
     if day.inputs != day.computed_inputs:
         return {}
@@ -69,7 +69,7 @@ def _store(
     database: Database,
     universe: Universe,
     results: Sequence[WindowResult],
-    days: Mapping[date, Day],
+    days: Mapping[date, Standing],
     versions: Versions,
     report: Report,
 ) -> None:

@@ -9,13 +9,12 @@ import numpy as np
 import sqlalchemy as sa
 
 from app import calendar
-from app.storage.days import Day, State, load_days, save_days
+from app.queries.timeline import load_timeline
+from app.sources import source_of
+from app.storage.days import DayState, Standing, load_days, save_days
 from app.storage.publications import load_workings, publish
-from app.storage.stocks import load_stocks
-from app.storage.timeline import load_timeline
-from app.storage.universes import Universe, change_universe, load_spells
+from app.storage.universes import Universe, change_universe
 from app.update.revisions import withdrawal
-from marketdim.data.membership import Spell, member_mask
 from marketdim.data.timeline import Timeline, about_resumptions
 from marketdim.data.windows import Windows
 from marketdim.wording import some_of
@@ -24,7 +23,7 @@ HOLE = "too many members lack a price for that day, or repeat their last"
 TOO_EARLY = "too few earlier days are left for a window"
 FUTURE = "it lies in the future"
 
-Standing = tuple[State, str | None, str | None]  # with its reason, and the digest of its inputs
+Finding = tuple[DayState, str | None, str | None]  # with its reason, and the digest of its inputs
 
 
 def review(connection: sa.Connection, universe: Universe) -> list[str]:
@@ -32,11 +31,11 @@ def review(connection: sa.Connection, universe: Universe) -> list[str]:
     if (since := universe.review_from) is None:
         return []
     timeline = load_timeline(connection, universe, since)
-    standings = _standings(connection, universe, timeline, since)
+    findings = _findings(connection, universe, timeline, since)
     stored = {day.date: day for day in load_days(connection, universe, since)}
     now, changed = calendar.now(), []
-    for when, (state, reason, inputs) in standings.items():
-        old = stored.get(when) or Day(when, state, None, now, None)
+    for when, (state, reason, inputs) in findings.items():
+        old = stored.get(when) or Standing(when, state, None, now, None)
         new = replace(old, state=state, reason=reason, inputs=inputs)
         if state != old.state:
             new = replace(new, state_since=now)
@@ -44,7 +43,7 @@ def review(connection: sa.Connection, universe: Universe) -> list[str]:
             new = replace(new, computed_inputs=None, computed_versions="")
         if new != stored.get(when):
             changed.append(new)
-    gone = sorted(stored.keys() - standings.keys())
+    gone = sorted(stored.keys() - findings.keys())
     for when in gone + [day.date for day in changed if day.state == "hole"]:
         if when in stored and stored[when].computed_inputs:
             reason = HOLE if when not in gone else FUTURE if when > calendar.latest_date() else TOO_EARLY
@@ -54,24 +53,23 @@ def review(connection: sa.Connection, universe: Universe) -> list[str]:
     return list(_notes(universe, changed, timeline))
 
 
-def _notes(universe: Universe, changed: list[Day], timeline: Timeline) -> Iterator[str]:
+def _notes(universe: Universe, changed: list[Standing], timeline: Timeline) -> Iterator[str]:
     if holes := [day.date for day in changed if day.state == "hole"]:
-        advice = f" If those stocks have left, say so with --members and --from {holes[-5:][0]}."
-        yield f"No value for {some_of(holes)}: many stocks have no new price.{advice * (universe.source == 'files')}"
+        advice = source_of(universe).hole_advice(holes[-5:][0])
+        yield f"No value for {some_of(holes)}: many stocks have no new price.{advice}"
     if resumptions := set(timeline.resumptions.tolist()) & {day.date for day in changed}:
         yield about_resumptions(resumptions)
 
 
-def _standings(connection: sa.Connection, universe: Universe, timeline: Timeline, since: date) -> dict[date, Standing]:
+def _findings(connection: sa.Connection, universe: Universe, timeline: Timeline, since: date) -> dict[date, Finding]:
     first = max(since, universe.first_day or since)
     windows = timeline.windows.select(timeline.windows.days >= np.datetime64(first))
-    standings: dict[date, Standing] = {day: ("hole", HOLE, None) for day in timeline.holes.tolist() if day >= since}
+    findings: dict[date, Finding] = {day: ("hole", HOLE, None) for day in timeline.holes.tolist() if day >= since}
     for day, inputs in zip(windows.days.tolist(), _digests(windows), strict=True):
-        standings[day] = "window", None, inputs
-    if universe.source == "yahoo" and universe.last_day:
-        for day, reason in _unknown_days(connection, universe, first, universe.last_day):
-            standings[day] = "unknown", reason, None
-    return standings
+        findings[day] = "window", None, inputs
+    for day, why in source_of(universe).unknown_days(connection, universe, first).items():
+        findings[day] = "unknown", why, None
+    return findings
 
 
 def _digests(windows: Windows) -> Iterator[str]:
@@ -84,18 +82,3 @@ def _digests(windows: Windows) -> Iterator[str]:
         if (confirmed := windows.confirmed_in(index)) is not None:
             returns.update(confirmed.data)
         yield f"{members}:{returns.hexdigest()[:16]}"
-
-
-def _unknown_days(connection: sa.Connection, universe: Universe, first: date, last: date) -> Iterator[tuple[date, str]]:
-    """The days for which Yahoo has yet to answer about over a tenth of the members."""
-    days, spells = calendar.sessions(first, last), load_spells(connection, universe) or []
-    tickers = {spell.ticker for spell in spells}
-    answered = [
-        Spell(ticker, calendar.session_after(start, universe.method.window), calendar.session_after(end))
-        for ticker, stock in load_stocks(connection, universe).items()
-        if ticker in tickers and (start := stock.known_from) and (end := stock.known_through)
-    ]
-    members = member_mask(spells, days, sorted(tickers))
-    unknown, total = (members & ~member_mask(answered, days, sorted(tickers))).sum(axis=1), members.sum(axis=1)
-    for index in np.flatnonzero(unknown * 10 > total):
-        yield days[index].item(), f"the prices of {unknown[index]} of {total[index]} members have yet to be fetched"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from app import calendar
-from app.storage.days import Day, parse_versions
+from app.storage.days import Standing, parse_versions
 from app.storage.publications import Cause, Publication, Workings
 from marketdim.arrays import Floats
 from marketdim.method import Method
@@ -15,7 +15,7 @@ from marketdim.results import WindowResult
 Entry = tuple[Publication, Workings]
 
 
-def next_entry(day: Day, result: WindowResult, method: Method, previous: Entry | None) -> Entry | None:
+def next_entry(day: Standing, result: WindowResult, method: Method, previous: Entry | None) -> Entry | None:
     """`day` is the date as it stood before `result` was computed."""
     summary, workings = _first_entry(result, method)
     if previous is None:
@@ -76,7 +76,7 @@ def _first_entry(result: WindowResult, method: Method) -> Entry:
     return summary, workings
 
 
-def _cause(day: Day) -> Cause:
+def _cause(day: Standing) -> Cause:
     headline = next(each for each in ESTIMATORS.values() if HEADLINE in (series.name for series in each.series))
     is_upgrade = parse_versions(day.computed_versions).get(headline.name, headline.version) != headline.version
     if day.inputs == day.computed_inputs or is_upgrade:  # a new release may lay the same prices out differently

@@ -8,16 +8,17 @@ from contextlib import closing
 from app import calendar
 from app.alerts.delivery import deliver_alerts
 from app.alerts.triggers import raise_alerts
+from app.runs.report import Report
+from app.runs.scope import Scope
 from app.settings import Settings
+from app.sources import source_of
 from app.storage.database import Database, DatabaseError, DisconnectedError, open_database
 from app.storage.days import load_days
 from app.storage.publications import newest_value
-from app.storage.universes import Universe, all_universes, get_universe
+from app.storage.universes import Universe, chosen_universes, get_universe
 from app.update.compute import compute
 from app.update.outlook import forecast
-from app.update.report import Report
 from app.update.review import review
-from app.update.scope import Scope
 from marketdim.errors import MarketdimError
 from workers.runner import Runner
 
@@ -57,10 +58,7 @@ def update(settings: Settings, scope: Scope, prepare: Callable[[], None] = lambd
 
 def _chosen(database: Database, scope: Scope) -> list[Universe]:
     with database.read() as connection:
-        if scope.universe is not None:
-            return [get_universe(connection, scope.universe)]
-        # Files first: they take seconds, and should not wait for a download.
-        return sorted(all_universes(connection), key=lambda universe: universe.source == "yahoo")
+        return sorted(chosen_universes(connection, scope.universe), key=lambda each: source_of(each).is_remote)
 
 
 def _run(
@@ -94,20 +92,8 @@ def _run(
 
 
 def _fetch(settings: Settings, database: Database, universe: Universe, scope: Scope, report: Report) -> None:
-    """Each source is imported on use: yfinance and pandas take longer to load than a night takes to compute."""
     try:
-        if universe.source == "yahoo":
-            from app.update import from_yahoo
-
-            from_yahoo.fetch(settings, database, universe, scope, report)
-        elif universe.source == "simulated":
-            from app.update import from_simulation
-
-            from_simulation.extend(database, universe)
-        elif universe.follow:
-            from app.update import from_files
-
-            from_files.follow(database, universe, report)
+        source_of(universe).fetch(settings, database, universe, scope, report)
     except DatabaseError:
         raise
     except (MarketdimError, OSError) as error:  # what is stored already can still be computed
@@ -120,7 +106,7 @@ def _sum_up(database: Database, universe: Universe, scope: Scope, report: Report
     with database.read() as connection:
         newest = newest_value(connection, universe)
         due = calendar.last_finished_session(calendar.now())
-        is_due = universe.is_live and scope.fetch and (scope.end or due) >= due
+        is_due = source_of(universe).is_live(universe) and scope.fetch and (scope.end or due) >= due
         standing = load_days(connection, universe, due, due) if is_due else []
     if is_due and not report.has_trouble and (newest is None or newest.date < due):
         if not standing and universe.follow:

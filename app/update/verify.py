@@ -7,9 +7,9 @@ from datetime import date
 import numpy as np
 
 from app import calendar
+from app.queries.timeline import load_timeline
 from app.storage.database import Database
 from app.storage.publications import load_workings
-from app.storage.timeline import load_timeline
 from app.storage.universes import get_universe
 from marketdim.errors import MarketdimError
 from marketdim.registry import ESTIMATORS

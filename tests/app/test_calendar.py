@@ -4,7 +4,7 @@ import exchange_calendars
 import pytest
 
 from app import calendar
-from app.freshness import freshness
+from app.queries.freshness import freshness
 from app.settings import load_settings
 from app.storage.database import open_database
 from app.storage.universes import get_universe

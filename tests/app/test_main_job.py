@@ -1,4 +1,4 @@
-"""The built-in universe on real prices, through real yfinance, the scheduler and the API."""
+"""The built-in universe through real yfinance, the worker pool, the scheduler and the API."""
 
 from datetime import date, timedelta
 
@@ -7,17 +7,39 @@ import pandas as pd
 
 from app import calendar
 from app.settings import load_settings
+from app.sources.sp500 import packaged_history
 from app.storage.database import open_database
 from app.storage.returns import load_panel
 from app.storage.universes import get_universe
 from tests.data import data_file
 from tests.feed import evening, moved_clock, serve_prices
-from tests.markets import publications, wait_for
+from tests.markets import made_up_prices, publications, wait_for
 from tests.postgres import free_port
 from tests.processes import answer, running
 from tests.receiver import Receiver
 
 EVE, NIGHT = date(2018, 12, 28), date(2018, 12, 31)
+
+
+def test_the_service_fills_an_empty_database_with_every_series(yahoo, monkeypatch, tmp_path):
+    """On made-up prices, in a week in which the index did not change."""
+    first, last = date(2018, 8, 6), date(2018, 8, 10)
+    spells = packaged_history().spells
+    tickers = sorted({each.ticker for each in spells if (each.start or date.min) <= last < (each.end or date.max)})
+    prices = made_up_prices(days=130, stocks=len(tickers), first=date(2018, 3, 1)).set_axis(tickers, axis=1)
+    serve_prices(yahoo, prices)
+    monkeypatch.setenv("MARKETDIM_START", str(first))
+    port = free_port()
+    with running("serve", "--port", port, environment=moved_clock(tmp_path, evening(last))):
+        wait_for(lambda: ((answer(port, "/v1/status") or {}).get("last_run") or {}).get("finished_at"), seconds=300)
+        rows = wait_for(lambda: len(found := answer(port, "/v1/dimension")) == 5 and found)
+        used = answer(port, "/v1/dimension/latest/spectrum")["stocks"]
+    assert [row["date"] for row in rows] == calendar.sessions(first, last).astype(str).tolist()
+    assert [name for row in rows for name, value in row.items() if value is None] == []
+    assert "autoencoder_variance" in rows[-1] and len(used) > 0.98 * len(tickers)
+    window = np.log(prices.loc[: str(last), used]).diff().iloc[-60:]
+    variances = np.linalg.svd(window - window.mean(), compute_uv=False) ** 2
+    assert rows[-1]["pca_variance"] == 1 + np.searchsorted(variances.cumsum() / variances.sum(), 0.9)
 
 
 def test_a_backfill_then_a_scheduled_night_with_a_split_and_a_dividend(yahoo, monkeypatch, tmp_path):

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from app import calendar
-from app.scheduler import Scheduler
+from app.service.scheduler import Scheduler
 from app.settings import load_settings
 from app.storage.database import open_database
 from tests.feed import Feed, evening, moved_clock
@@ -93,7 +93,7 @@ def test_a_bad_setting_is_named(monkeypatch, name, value):
 
 
 def test_a_universe_that_is_added_later_gets_a_run(market, database, monkeypatch):
-    monkeypatch.setattr("app.scheduler.WATCH_EVERY", 0.05)
+    monkeypatch.setattr("app.service.scheduler.WATCH_EVERY", 0.05)
     scheduler, started = Scheduler(load_settings(), database), []
     monkeypatch.setattr(scheduler, "_run_child", lambda: started.append(True) or True)
     marketdim("universe", "remove", "mine", "--yes")

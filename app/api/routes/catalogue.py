@@ -10,11 +10,12 @@ from pydantic import BaseModel, Field
 from app.api.parameters import OnlyUniverse, StrictRoute, UniverseName
 from app.api.replies import Reply
 from app.api.service import Shared
-from app.spacing import Step, spacing_of
+from app.queries.spacing import Step, spacing_of
+from app.sources import source_of
 from app.storage.days import day_range
 from app.storage.publications import newest_value
 from app.storage.returns import stored_days
-from app.storage.universes import Source, Universe, all_universes, find_universe, get_universe
+from app.storage.universes import SourceName, Universe, chosen_universes, find_universe, get_universe
 from marketdim.data.screen import Kind
 from marketdim.method import Method
 from marketdim.registry import ESTIMATORS, HEADLINE
@@ -35,7 +36,7 @@ class SeriesEntry(BaseModel):
 
 class UniverseEntry(BaseModel):
     name: str
-    source: Source
+    source: SourceName
     default: bool = Field(description="Whether it answers when `universe` is left out.")
     live: bool = Field(description="Whether a new value is expected after every trading day.")
     window: int
@@ -45,10 +46,6 @@ class UniverseEntry(BaseModel):
     method: dict[str, Any] = Field(description="Every parameter, under its option's name.")
     first_date: date | None = Field(description="The first date that has, or will get, a value.")
     latest_date: date | None = Field(description="The newest date that has a value.")
-
-
-def chosen_universes(connection: sa.Connection, name: str | None) -> list[Universe]:
-    return [get_universe(connection, name)] if name else all_universes(connection)
 
 
 @router.get("/series", response_model=list[SeriesEntry])
@@ -82,7 +79,10 @@ async def universes(service: Shared, universe: OnlyUniverse = None) -> Reply:
     """The stored universes."""
 
     def entries(connection: sa.Connection) -> list[UniverseEntry]:
-        return [_entry(connection, each, service.default_universe) for each in chosen_universes(connection, universe)]
+        return [
+            _entry(connection, each, service.default_universe)
+            for each in chosen_universes(connection, universe or None)
+        ]
 
     return Reply.of(await service.read(entries))
 
@@ -93,9 +93,9 @@ def _entry(connection: sa.Connection, universe: Universe, default: str) -> Unive
         name=universe.name,
         source=universe.source,
         default=universe.name == default,
-        live=universe.is_live,
+        live=source_of(universe).is_live(universe),
         window=universe.method.window,
-        step=spacing_of(stored_days(connection, universe) if universe.source == "files" else []).step,
+        step=spacing_of(stored_days(connection, universe) if source_of(universe).has_own_calendar else []).step,
         preset=universe.method.preset,
         kind=universe.method.kind or "market",
         method=universe.method.options(),

@@ -9,14 +9,15 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from app import tables
-from app.api.lookup import find
-from app.api.parameters import AsOf, Day, DayInPath, Fallback, StrictRoute, UniverseName, date_query
+from app.api.parameters import AsOf, DateInPath, DateInQuery, Fallback, StrictRoute, UniverseName, date_query
 from app.api.problems import ProblemError
+from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
-from app.api.service import Shared, address
-from app.api.snapshots import Snapshot
+from app.api.service import Shared
+from app.queries.snapshots import Snapshot
+from app.sources import source_of
 from app.storage.publications import Publication
-from app.storage.universes import Source
+from app.storage.universes import SourceName
 from marketdim.analysis import context
 from marketdim.errors import MarketdimError
 from marketdim.registry import nightly_series, parse_stored_series
@@ -47,7 +48,7 @@ class Context(BaseModel):
 class Value(BaseModel):
     date: date
     universe: str
-    source: Source
+    source: SourceName
     window: int = Field(description="Daily returns in the window.")
     dimension: int | None = Field(description="The headline, `pca_variance`.")
     estimates: dict[str, int | float | None]
@@ -88,23 +89,24 @@ async def latest(
 async def one_date(
     request: Request,
     service: Shared,
-    date: DayInPath,
+    date: DateInPath,
     universe: UniverseName = None,
     fallback: Fallback = None,
     as_of: AsOf = None,
 ) -> Reply:
     """Every series for one date, and whether the headline is unusual."""
     snapshot = await service.snapshot(universe, as_of)
-    publication = await find(service, snapshot, date, bool(fallback))
-    return service.keep(address(request.scope), snapshot, Reply.of(_value(snapshot, publication)))
+    publication = await service.find(snapshot, date, bool(fallback))
+    repeat_while_unchanged(request, snapshot)
+    return Reply.of(_value(snapshot, publication))
 
 
 @router.get("", responses={200: {"content": _TABLE}})
 async def date_range(
     request: Request,
     service: Shared,
-    start: Annotated[Day, date_query("The first date.")] = None,
-    end: Annotated[Day, date_query("The last date, included.")] = None,
+    start: Annotated[DateInQuery, date_query("The first date.")] = None,
+    end: Annotated[DateInQuery, date_query("The last date, included.")] = None,
     series: SeriesNames = "",
     format: Literal["json", "csv"] = "json",
     universe: UniverseName = None,
@@ -119,11 +121,8 @@ async def date_range(
     except MarketdimError as error:
         raise ProblemError("unknown_series", str(error)) from None
     snapshot = await service.snapshot(universe, as_of)
-    question = snapshot.key, names, start, end, format  # Grafana asks for the same dates with ever new timestamps
-    if not (reply := await service.recall(question)):
-        reply = await asyncio.to_thread(lambda: _table(snapshot, snapshot.history.table(names, start, end), format))
-        service.keep(question, snapshot, reply)
-    return service.keep(address(request.scope), snapshot, reply)
+    repeat_while_unchanged(request, snapshot)
+    return await asyncio.to_thread(lambda: _table(snapshot, snapshot.history.table(names, start, end), format))
 
 
 def _value(snapshot: Snapshot, publication: Publication) -> Value:
@@ -150,7 +149,7 @@ def _table(snapshot: Snapshot, columns: dict[str, list[Any]], format: str) -> Re
     if format == "json":
         return Reply(tables.as_json(columns), headers=headers)
     name = re.sub(r"[^A-Za-z0-9]+", "-", f"marketdim {universe.name}").strip("-")
-    if universe.source == "simulated" and "simulated" not in name:
+    if not source_of(universe).is_real and "simulated" not in name:
         name += "-simulated"
     headers["Content-Disposition"] = f'attachment; filename="{name}.csv"'
     return Reply(tables.as_csv(columns), "text/csv", headers)

@@ -1,60 +1,16 @@
-"""The headline's outlook, and how the earlier ones turned out."""
+"""The headline's outlook."""
 
-from collections.abc import Sequence
-from datetime import date, datetime
-from math import sqrt
-from statistics import fmean
 from typing import Annotated
 
 from fastapi import APIRouter, Request
-from pydantic import BaseModel, Field
 
-from app import calendar
-from app.api.lookup import find
-from app.api.parameters import Day, StrictRoute, UniverseName, date_query
-from app.api.problems import ProblemError
+from app.api.parameters import DateInQuery, StrictRoute, UniverseName, date_query
+from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
-from app.api.service import Shared, address
-from app.api.snapshots import Snapshot
-from app.spacing import Spacing, spacing_of
-from app.storage.forecasts import Forecast, load_forecasts
-from app.storage.universes import Source
-from marketdim.forecasting.headline import COVERAGE, MIN_HISTORY
-from marketdim.registry import HEADLINE
+from app.api.service import Shared
+from app.queries.forecast import ForecastAnswer, scored_forecast
 
 router = APIRouter(prefix="/v1", tags=["Forecast"], route_class=StrictRoute)
-
-
-class Outlook(BaseModel):
-    horizon: int = Field(description="Dates with a value after the origin.")
-    date: date
-    value: float
-    low: float
-    high: float
-    actual: int | None = Field(description="The published value, once there is one.")
-
-
-class TrackRecord(BaseModel):
-    horizon: int
-    forecasts: int = Field(description="Earlier forecasts whose outcome was known at the origin.")
-    live: int = Field(description="Those made before the next close; the others were made in a backfill.")
-    rmse: float | None
-    no_change_rmse: float | None = Field(description="The error of forecasting the origin's own value.")
-    coverage: float | None = Field(description="The fraction of outcomes inside the interval.")
-
-
-class ForecastAnswer(BaseModel):
-    universe: str
-    source: Source
-    series: str
-    origin: date = Field(description="The last date that the forecast knew.")
-    dimension: int = Field(description="The headline on that date.")
-    made_at: datetime
-    live: bool = Field(description="Whether it was made before the next close.")
-    stale: bool
-    interval: float = Field(description="The fraction of outcomes that should lie between `low` and `high`.")
-    outlooks: list[Outlook]
-    track_record: list[TrackRecord]
 
 
 @router.get("/forecast", response_model=ForecastAnswer)
@@ -62,81 +18,11 @@ async def forecast(
     request: Request,
     service: Shared,
     universe: UniverseName = None,
-    origin: Annotated[Day, date_query("The date of a past forecast; by default, the newest.")] = None,
+    origin: Annotated[DateInQuery, date_query("The date of a past forecast; by default, the newest.")] = None,
 ) -> Reply:
     """The headline 1, 5, 10 and 20 of the universe's dates ahead, with 80% intervals and the track record."""
     snapshot = await service.snapshot(universe)
-    await find(service, snapshot, origin)
-    answer = await service.read(
-        lambda connection: _answer(snapshot, load_forecasts(connection, snapshot.universe), origin), slow=True
-    )
-    return service.keep(address(request.scope), snapshot, Reply.of(answer))
-
-
-def _answer(snapshot: Snapshot, stored: Sequence[Forecast], origin: date | None) -> ForecastAnswer:
-    values = {day: each.dimension for day, each in snapshot.history.by_date.items() if each.dimension is not None}
-    made = [each for each in stored if each.origin in values and each.origin <= (origin or date.max)]
-    if not made or origin not in (None, made[-1].origin):
-        raise _absence(snapshot, sum(day <= (origin or date.max) for day in values), origin)
-    chosen, dates = made[-1], list(values)
-    position = dates.index(chosen.origin)
-    spacing = spacing_of(snapshot.history.dates) if snapshot.universe.source == "files" else Spacing()
-    live = {each.origin for each in made if _is_live(each, spacing)}
-    outlooks = []
-    for outlook in chosen.outlooks:
-        horizon = int(outlook["horizon"])
-        beyond = position + horizon - (len(dates) - 1)
-        target = spacing.after(dates[-1], beyond) if beyond > 0 else dates[position + horizon]
-        fan = {name: round(outlook[name], 3) for name in ("value", "low", "high")}
-        outlooks.append(Outlook(horizon=horizon, date=target, actual=values.get(target), **fan))
-    known = {day: values[day] for day in dates[: position + 1]}
-    return ForecastAnswer(
-        universe=snapshot.universe.name,
-        source=snapshot.universe.source,
-        series=HEADLINE,
-        origin=chosen.origin,
-        dimension=values[chosen.origin],
-        made_at=chosen.made_at,
-        live=chosen.origin in live,
-        stale=snapshot.stale_reason is not None,
-        interval=COVERAGE,
-        outlooks=outlooks,
-        track_record=[_track_record(made, live, known, outlook.horizon) for outlook in outlooks],
-    )
-
-
-def _track_record(made: Sequence[Forecast], live: set[date], values: dict[date, int], horizon: int) -> TrackRecord:
-    outcomes = dict(zip(values, list(values.values())[horizon:], strict=False))  # by origin
-    checked = [
-        (each, outlook, outcomes[each.origin])
-        for each in made
-        for outlook in each.outlooks
-        if outlook["horizon"] == horizon and each.origin in outcomes
-    ]
-    inside = [outlook["low"] <= actual <= outlook["high"] for _, outlook, actual in checked]
-    return TrackRecord(
-        horizon=horizon,
-        forecasts=len(checked),
-        live=sum(each.origin in live for each, _, _ in checked),
-        rmse=_rmse([outlook["value"] - actual for _, outlook, actual in checked]),
-        no_change_rmse=_rmse([values[each.origin] - actual for each, _, actual in checked]),
-        coverage=round(fmean(inside), 3) if inside else None,
-    )
-
-
-def _rmse(errors: Sequence[float]) -> float | None:
-    return round(sqrt(fmean(error * error for error in errors)), 3) if errors else None
-
-
-def _is_live(forecast: Forecast, spacing: Spacing) -> bool:
-    return forecast.made_at < datetime.combine(spacing.after(forecast.origin), calendar.FINISHED_AT, calendar.NEW_YORK)
-
-
-def _absence(snapshot: Snapshot, count: int, origin: date | None) -> ProblemError:
-    if snapshot.history.unsettled_from:
-        return ProblemError("pending", "Forecasts are made once the earlier dates have their values.")
-    if count < MIN_HISTORY:
-        return ProblemError("insufficient_data", f"A forecast needs {MIN_HISTORY} values, and there are {count}.")
-    if origin and snapshot.last_origin and origin < snapshot.last_origin:
-        return ProblemError("out_of_range", f"No forecast was made from {origin}.")
-    return ProblemError("pending", "The forecast is made at the end of the update run.")
+    await service.find(snapshot, origin)
+    answer = await service.read(lambda connection: scored_forecast(connection, snapshot, origin), slow=True)
+    repeat_while_unchanged(request, snapshot)
+    return Reply.of(answer)

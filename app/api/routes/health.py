@@ -11,11 +11,12 @@ from app import calendar
 from app.api.parameters import StrictRoute, UniverseName
 from app.api.replies import Reply
 from app.api.service import Shared
-from app.api.snapshots import Snapshot
-from app.freshness import freshness
+from app.queries.freshness import freshness
+from app.queries.snapshots import Snapshot
+from app.sources import source_of
 from app.storage.alerts import Undelivered, undelivered_alerts
 from app.storage.runs import Failure, Run, load_failures, recent_runs
-from app.storage.universes import Source, all_universes, get_universe
+from app.storage.universes import SourceName, all_universes, get_universe
 
 router = APIRouter(tags=["Health"], route_class=StrictRoute)
 
@@ -39,7 +40,7 @@ class MembersList(BaseModel):
 
 class Status(BaseModel):
     universe: str
-    source: Source
+    source: SourceName
     latest_date: date | None = Field(description="The newest date that has a value.")
     expected_date: date | None = Field(description="The date that is due; null where no new values are expected.")
     stale: bool
@@ -106,7 +107,7 @@ def _status(connection: sa.Connection, snapshot: Snapshot, update_at: time) -> S
         forecast_origin=snapshot.last_origin,
         progress=progress,
         last_run=run,
-        members_list=members if universe.has_public_members else None,
+        members_list=members if source_of(universe).has_public_members(universe) else None,
         failures=load_failures(connection, universe, MAX_FAILURES),
         alerts=undelivered_alerts(connection, universe),
     )

@@ -13,10 +13,10 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 from app import calendar
 from app.api.parameters import OnlyUniverse
 from app.api.replies import Reply
-from app.api.routes.catalogue import chosen_universes
 from app.api.service import Shared
-from app.api.snapshots import Snapshot
+from app.queries.snapshots import Snapshot
 from app.storage.runs import Run, recent_runs
+from app.storage.universes import chosen_universes
 
 router = APIRouter(tags=["Health"])
 
@@ -57,7 +57,7 @@ async def metrics(service: Shared, universe: OnlyUniverse = None) -> Reply:
     """Each universe's latest values, their age and the state of its last run, in Prometheus's text format."""
     last_runs = await service.read(
         lambda connection: {
-            each.name: recent_runs(connection, each, 1) for each in chosen_universes(connection, universe)
+            each.name: recent_runs(connection, each, 1) for each in chosen_universes(connection, universe or None)
         }
     )
     samples = {name: list(_samples(await service.snapshot(name), runs)) for name, runs in last_runs.items()}

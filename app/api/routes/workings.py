@@ -7,15 +7,15 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
-from app.api.explanation import Explanation, explain
-from app.api.lookup import find
-from app.api.parameters import AsOf, DayInPath, Fallback, StrictRoute, UniverseName
+from app.api.parameters import AsOf, DateInPath, Fallback, StrictRoute, UniverseName
+from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
 from app.api.routes.dimension import Assets
-from app.api.service import Service, Shared, address
-from app.api.snapshots import Snapshot
-from app.storage.publications import Cause, Publication, State, load_publications, load_workings
-from app.storage.universes import Source
+from app.api.service import Service, Shared
+from app.queries.explanation import Explanation, explain
+from app.queries.snapshots import Snapshot
+from app.storage.publications import Cause, Publication, PublicationState, load_publications, load_workings
+from app.storage.universes import SourceName
 
 router = APIRouter(prefix="/v1/dimension/{date}", tags=["Workings"], route_class=StrictRoute)
 
@@ -23,7 +23,7 @@ router = APIRouter(prefix="/v1/dimension/{date}", tags=["Workings"], route_class
 class Spectra(BaseModel):
     date: date
     universe: str
-    source: Source
+    source: SourceName
     revision: int
     spectra: dict[str, list[float]] = Field(description="By estimator, largest first.")
     method: dict[str, Any]
@@ -37,7 +37,7 @@ class Revision(BaseModel):
     revision: int
     cause: Cause = Field(description="What had changed since the revision before.")
     computed_at: datetime
-    state: State
+    state: PublicationState
     reason: str | None = Field(description="Why a revision that is not `published` has no values.")
     dimension: int | None
     estimates: dict[str, int | float | None]
@@ -48,30 +48,31 @@ class Revision(BaseModel):
 async def spectrum(
     request: Request,
     service: Shared,
-    date: DayInPath,
+    date: DateInPath,
     universe: UniverseName = None,
     fallback: Fallback = None,
     as_of: AsOf = None,
 ) -> Reply:
     """The values that the counts were read from, and how they were computed."""
     snapshot = await service.snapshot(universe, as_of)
-    day = (await find(service, snapshot, date, bool(fallback))).date
+    day = (await service.find(snapshot, date, bool(fallback))).date
 
     def answer(connection: sa.Connection) -> Spectra:
         publication, workings = load_workings(connection, snapshot.universe, day, day, as_of)[day]
         name, source = snapshot.universe.name, snapshot.universe.source
         return Spectra(date=day, universe=name, source=source, revision=publication.revision, **vars(workings))
 
-    return service.keep(address(request.scope), snapshot, Reply.of(await service.read(answer)))
+    repeat_while_unchanged(request, snapshot)
+    return Reply.of(await service.read(answer))
 
 
 @router.get("/explain", response_model=Explanation)
 async def explanation(
-    service: Shared, date: DayInPath, universe: UniverseName = None, fallback: Fallback = None, as_of: AsOf = None
+    service: Shared, date: DateInPath, universe: UniverseName = None, fallback: Fallback = None, as_of: AsOf = None
 ) -> Reply:
     """Why the headline moved, what leads the window, and which stocks were left out."""
     snapshot = await service.snapshot(universe, as_of)
-    day = (await find(service, snapshot, date, bool(fallback))).date
+    day = (await service.find(snapshot, date, bool(fallback))).date
     return Reply.of(
         await service.read(lambda connection: explain(connection, snapshot.universe, day, as_of), slow=True)
     )
@@ -79,13 +80,13 @@ async def explanation(
 
 @router.get("/revisions", response_model=list[Revision])
 async def revisions(
-    service: Shared, date: DayInPath, universe: UniverseName = None, fallback: Fallback = None, as_of: AsOf = None
+    service: Shared, date: DateInPath, universe: UniverseName = None, fallback: Fallback = None, as_of: AsOf = None
 ) -> Reply:
     """Every version of a date's answer, oldest first, those since withdrawn included."""
     snapshot = await service.snapshot(universe, as_of)
 
     rows = await _stored(service, snapshot, date) if date else []
-    rows = rows or await _stored(service, snapshot, (await find(service, snapshot, date, bool(fallback))).date)
+    rows = rows or await _stored(service, snapshot, (await service.find(snapshot, date, bool(fallback))).date)
     return Reply.of(_by_revision(rows))
 
 

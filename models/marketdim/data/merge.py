@@ -20,42 +20,42 @@ class Merged:
     changed_days: Days
     restated: dict[str, date]  # each stock's first stored return that has changed
     jumps: dict[str, date]  # each stock's first settled return that would have changed by a split's size
-    strangers: list[str]  # stocks for which the download looks like another security's
+    other_securities: list[str]  # stocks for which the download looks like another security's
     corrected_days: dict[str, int]  # how many of each stock's stored returns changed by more than rounding
 
 
-def merge(stored: Panel, download: Panel, wary: bool, believed: Container[str] = ()) -> Merged:
+def merge(stored: Panel, download: Panel, keep_settled: bool, accept_jumps_of: Container[str] = ()) -> Merged:
     """`stored` must hold every day from the download's first on.
 
-    A `wary` merge, for feeds that nobody watches, keeps what is settled wherever the download looks broken. It takes
-    the jumps of `believed` stocks all the same.
+    With `keep_settled`, for feeds that nobody watches, settled returns stay wherever the download looks broken. The
+    stocks in `accept_jumps_of` get their jumps all the same.
     """
     days = np.union1d(stored.days, download.days)
     tickers = sorted({*stored.tickers, *download.tickers})
     before, fresh = stored.aligned(days, tickers), download.aligned(days, tickers)
-    if wary:
+    if keep_settled:
         fresh = replace(fresh, moves=np.where(frozen_cells(fresh) & before.priced, np.nan, fresh.moves))
     after = np.where(before.priced, before.moves, fresh.moves)
     frozen = mostly_repeated(before.moves, before.priced)
     settled = ~frozen & ~np.r_[False, frozen[:-1]]
-    restated, jumps, strangers, corrected_days = {}, {}, [], {}
+    restated, jumps, other_securities, corrected_days = {}, {}, [], {}
     for stock in np.flatnonzero(before.priced.any(axis=0) & fresh.priced.any(axis=0)):
         ticker, old, new = tickers[stock], before.moves[:, stock], fresh.moves[:, stock]
         moves = _spliced(old, new) if stored.from_prices else np.where(np.isnan(new), old, new)
         comparable = np.isfinite(old) & np.isfinite(moves) & _same_span(old, moves, stored.from_prices)
         change = np.subtract(moves, old, out=np.zeros_like(old), where=comparable)
         accepted = np.abs(change) > SAME_RETURN
-        if wary and accepted.any():
+        if keep_settled and accepted.any():
             trusted = comparable & settled & (old != 0) & ~np.isnan(new)  # a zero may be a price that came late
-            if _is_stranger(change[trusted], old[trusted]):
-                strangers.append(ticker)
+            if _is_other_security(change[trusted], old[trusted]):
+                other_securities.append(ticker)
                 after[:, stock] = old
                 continue
             if trusted.sum() >= MANY and accepted[trusted].mean() > 0.5:  # a dividend has rounded every price anew
                 accepted = np.abs(change) > ROUNDED_RETURN
             # A correction that takes a jump away is welcome, unless it does so by repeating the day before.
             jumped = trusted & (np.abs(change) >= SPLIT_SIZED) & ((np.abs(moves) > np.abs(old)) | (moves == 0))
-            if jumped.any() and ticker not in believed:
+            if jumped.any() and ticker not in accept_jumps_of:
                 jumps[ticker] = days[jumped.argmax()].item()
                 accepted &= ~jumped
                 _undo_rebound(moves, change, jumped, np.isnan(old))
@@ -64,7 +64,7 @@ def merge(stored: Panel, download: Panel, wary: bool, believed: Container[str] =
             corrected_days[ticker] = int((accepted & (np.abs(change) > ROUNDED_RETURN)).sum())
         after[:, stock] = np.where(comparable & ~accepted, old, moves)
     changed = ((after != before.moves) & ~np.isnan(after)).any(axis=1)
-    return Merged(replace(before, moves=after), days[changed], restated, jumps, strangers, corrected_days)
+    return Merged(replace(before, moves=after), days[changed], restated, jumps, other_securities, corrected_days)
 
 
 def _spliced(old: Floats, new: Floats) -> Floats:
@@ -109,7 +109,7 @@ def _same_span(old: Floats, moves: Floats, from_prices: bool) -> Mask:
     return same
 
 
-def _is_stranger(changes: Floats, old: Floats) -> bool:
+def _is_other_security(changes: Floats, old: Floats) -> bool:
     if len(changes) < MANY or np.mean(np.abs(changes) > ROUNDED_RETURN) <= 0.8:
         return False
     return bool(np.median(np.abs(changes)) > np.median(np.abs(old)) / 2)

@@ -1,6 +1,6 @@
 import pytest
 
-from app.api import snapshots
+from app.api import cache
 from tests.serving import client_for, stored_market
 
 
@@ -20,6 +20,6 @@ def client(market):
 @pytest.fixture
 def own_client(settings, database, no_autoencoder, monkeypatch):
     """On an empty database, with `mine` as the default universe. Each request sees all that is stored by then."""
-    monkeypatch.setattr(snapshots, "CHECK_AFTER", 0)
-    monkeypatch.setattr(snapshots, "TRUSTED_FOR", 0)
+    monkeypatch.setattr(cache, "CHECK_AFTER", 0)
+    monkeypatch.setattr(cache, "TRUSTED_FOR", 0)
     return client_for(settings, database, "mine")

@@ -8,7 +8,7 @@ import httpx2
 import pytest
 from pydantic import SecretStr
 
-from app.api import create_app, snapshots
+from app.api import cache, create_app
 from app.api.server import serve
 from app.settings import Settings
 from app.storage.database import open_database
@@ -71,8 +71,8 @@ def test_a_fault_shows_no_detail(client, monkeypatch):
 
 
 def test_a_database_that_is_down_gives_503_and_heals(monkeypatch):
-    monkeypatch.setattr(snapshots, "CHECK_AFTER", 0)
-    monkeypatch.setattr(snapshots, "TRUSTED_FOR", 0)
+    monkeypatch.setattr(cache, "CHECK_AFTER", 0)
+    monkeypatch.setattr(cache, "TRUSTED_FOR", 0)
     with Postgres() as server:
         settings = Settings(database_url=server.new_database())
         with closing(open_database(settings)) as database:
@@ -94,7 +94,7 @@ def test_a_database_that_does_not_answer_gives_503(postgres, monkeypatch):
     with closing(open_database(settings)) as database:
         client = client_for(settings, database)
         with database.write() as connection, monkeypatch.context() as patch:
-            patch.setattr(snapshots, "PATIENCE", 0.1)
+            patch.setattr(cache, "PATIENCE", 0.1)
             connection.exec_driver_sql("LOCK TABLE universes")
             assert [problem(client, path)["status"] for path in ("/readyz", "/v1/dimension")] == [503, 503]
         assert answer(client, "/v1/dimension") == []
@@ -119,7 +119,7 @@ logging.getLogger("app").addHandler(logging.StreamHandler(sys.stdout))
 logging.getLogger("app").setLevel("INFO")
 settings = load_settings()
 server.serve(create_app(settings, open_database(settings)), settings, "127.0.0.1", 0, lambda: print("started"))
-print("returned", {"torch", "pandas", "scipy"} & set(sys.modules))
+print("returned", {"torch", "pandas", "scipy", "yfinance"} & set(sys.modules))
 """
 
 

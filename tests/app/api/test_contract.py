@@ -15,10 +15,9 @@ import schemathesis
 from prometheus_client.parser import text_string_to_metric_families
 
 from app.api import create_app
+from app.api.cache import MAX_BYTES
 from app.api.problems import CODES
 from app.api.routes.metrics import GAUGES
-from app.api.service import MAX_KEPT_BYTES
-from app.api.snapshots import MAX_DATES
 from tests.serving import DATES, ODD_NAME, answer, listening
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -50,7 +49,7 @@ def test_the_manual_names_every_route_parameter_field_code_and_gauge(client):
 
 
 def test_the_manual_gives_the_limits_on_memory():
-    assert f"({MAX_DATES:,} dates in all) and up to {MAX_KEPT_BYTES >> 20} MB" in MANUAL
+    assert f"up to {MAX_BYTES >> 20} MB" in MANUAL
 
 
 def test_swagger_loads_nothing_from_another_host(client):

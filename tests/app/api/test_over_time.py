@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from app import calendar
-from app.api import service, snapshots
+from app.api import cache
 from app.files.options import ReadOptions
+from app.sources.files.importing import Files, Import, import_files
 from app.storage.runs import change_run, record_failures, start_run
 from app.storage.universes import add_universe, change_universe, get_universe
-from app.update.from_files import Files, import_files
 from marketdim.method import Method
 from marketdim.results import WindowResult
 from tests.feed import evening
@@ -50,7 +50,7 @@ def test_as_of_gives_what_was_shown_before_a_revision(own_client):
 
 def test_context_as_of_the_middle_of_a_backfill_is_null(own_client, database):
     PRICES.to_parquet("prices.parquet")
-    import_files(database, "mine", Files([Path("prices.parquet")], None, ReadOptions()), {}, keep_following=False)
+    import_files(database, "mine", Import(Files([Path("prices.parquet")], None, ReadOptions())))
     marketdim("update", "--universe", "mine", "--start", DAYS[75])
     midway, moment = answer(own_client, "/v1/dimension/latest"), calendar.now().isoformat()
     assert (midway["context"], answer(own_client, "/v1/status")["pending_from"]) == (None, str(DAYS[60]))
@@ -176,8 +176,7 @@ def test_requests_during_a_backfill_see_it_grow_and_none_fails(own_client):
 
 
 def test_answers_stay_right_when_little_can_be_held(market, client, monkeypatch):
-    monkeypatch.setattr(snapshots, "MAX_DATES", 100)
-    monkeypatch.setattr(service, "MAX_KEPT_BYTES", 20_000)
+    monkeypatch.setattr(cache, "MAX_BYTES", 60_000)
     small = client_for(*market)
     for _ in range(2):
         for universe in answer(client, "/v1/universes"):

@@ -10,8 +10,8 @@ import pytest
 from app import calendar
 from app.files.options import ReadOptions
 from app.settings import load_settings
+from app.sources.files.importing import Files, Import, import_files
 from app.storage.database import open_database
-from app.update.from_files import Files, Import, import_files
 from tests.feed import evening
 from tests.markets import as_table, assert_same_series, exported, import_prices, made_up_prices, marketdim, publications
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from app.history import load_history
+from app.queries.history import load_history
 from app.storage import schema
 from app.storage.publications import load_workings
 from app.storage.universes import get_universe

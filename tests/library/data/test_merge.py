@@ -19,7 +19,7 @@ def download(present, scale=1.0):
 def merged_as_stored(stored, new):
     """As storage calls it: with the stored days from the download's first on."""
     start = new.days[0]
-    tail = merge(stored.aligned(DAYS[start <= DAYS], ["A"]), new, wary=True).panel.aligned(DAYS, ["A"])
+    tail = merge(stored.aligned(DAYS[start <= DAYS], ["A"]), new, keep_settled=True).panel.aligned(DAYS, ["A"])
     return Panel(DAYS, ("A",), np.where((start <= DAYS)[:, None], tail.moves, stored.aligned(DAYS, ["A"]).moves))
 
 
@@ -43,11 +43,13 @@ def test_downloads_that_share_a_day_give_the_returns_of_one_download(first, seco
 
 def test_the_same_download_again_changes_no_day():
     everything = np.ones(len(DAYS), dtype=bool)
-    assert not len(merge(download(everything), download(everything, scale=0.98), wary=True).changed_days)
+    assert not len(merge(download(everything), download(everything, scale=0.98), keep_settled=True).changed_days)
 
 
 def test_returns_are_replaced_cell_by_cell():
     stored = Panel.of_returns(DAYS[:3], ["A"], np.array([[0.01], [np.nan], [0.03]]))
-    merged = merge(stored, Panel.of_returns(DAYS[:4], ["A"], np.array([[np.nan], [0.02], [0.05], [0.04]])), wary=False)
+    merged = merge(
+        stored, Panel.of_returns(DAYS[:4], ["A"], np.array([[np.nan], [0.02], [0.05], [0.04]])), keep_settled=False
+    )
     np.testing.assert_allclose(merged.panel.moves[:, 0], [0.01, 0.02, 0.05, 0.04])
     assert merged.changed_days.tolist() == DAYS[1:4].tolist()

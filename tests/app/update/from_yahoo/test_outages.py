@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pytest
 
-from app.feeds import yahoo as yahoo_feed
+from app.runs.scope import Scope
 from app.settings import load_settings
+from app.sources.yahoo import client as yahoo_feed
 from app.update.run import update
-from app.update.scope import Scope
 from tests.feed import closes, revised, stored
 from tests.markets import assert_same_series, marketdim
 
@@ -38,7 +38,7 @@ def test_a_rate_limited_backfill_resumes_with_what_it_lacks(feed):
     feed.heal()
     feed.yahoo.requests.clear()
     assert update(load_settings(), Scope("mine", recheck=False))
-    assert len(feed.yahoo.requests) == 6 + 5  # and a few witnesses
+    assert len(feed.yahoo.requests) == 6 + 5  # and a few probes for an outage
     assert_same_series(feed.published(), feed.truth(80))
 
 

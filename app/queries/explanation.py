@@ -6,10 +6,10 @@ import numpy as np
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
+from app.queries.timeline import load_timeline
 from app.storage.publications import Workings, load_workings
 from app.storage.stocks import load_stocks
-from app.storage.timeline import load_timeline
-from app.storage.universes import Source, Universe
+from app.storage.universes import SourceName, Universe
 from marketdim.analysis import explain as why
 from marketdim.data.splits import Doubt, about_doubts
 from marketdim.data.timeline import about_resumptions
@@ -26,7 +26,7 @@ class Exclusion(BaseModel):
 class Explanation(BaseModel):
     date: date
     universe: str
-    source: Source
+    source: SourceName
     revision: int
     dimension: int | None
     summary: str = Field(description="The main cause of the move, or why it cannot be given.")

@@ -14,6 +14,14 @@ from app.files.history import check_history, until
 from app.files.members import Members, read_members
 from app.files.options import ReadOptions
 from app.files.prices import read_panel
+from app.runs.report import Report
+from app.sources import source_of
+from app.sources.files import OwnFiles
+from app.sources.files.half_written import OpenEnds, accepted, hold_back, open_ends
+from app.sources.files.joins import check_days_join, check_last_day_stands, check_stocks_join
+from app.sources.files.members import change_members
+from app.sources.files.members_file import follow_members, start_following
+from app.sources.files.wrong_files import check_belongs
 from app.storage.database import Database
 from app.storage.returns import load_panel, store_download, stored_days
 from app.storage.universes import (
@@ -25,12 +33,6 @@ from app.storage.universes import (
     load_spells,
     remove_universe,
 )
-from app.update.half_written import OpenEnds, accepted, hold_back, open_ends
-from app.update.joins import check_days_join, check_last_day_stands, check_stocks_join
-from app.update.members import change_members
-from app.update.members_file import follow_members, start_following
-from app.update.report import Report
-from app.update.wrong_files import check_belongs
 from marketdim.data.membership import EVERY_STOCK
 from marketdim.data.merge import Merged
 from marketdim.data.panel import Panel
@@ -84,7 +86,7 @@ def import_files(database: Database, name: str, order: Import) -> None:
     panel, members = order.files.read()
     with database.exclusive() as locked, locked.write() as connection:
         universe = find_universe(connection, name)
-        if universe and universe.has_public_members and not stored_days(connection, universe):
+        if universe and source_of(universe).has_public_members(universe) and not stored_days(connection, universe):
             remove_universe(connection, universe)  # nothing is lost, and a firm's own prices become the default
             universe = None
         if universe is None:
@@ -92,7 +94,7 @@ def import_files(database: Database, name: str, order: Import) -> None:
         else:
             _check_takes(universe, order.parameters)
         about_members = members and change_members(connection, universe, members, order.members_from)
-        merged = _store(connection, universe, panel, wary=False, force=order.force)
+        merged = _store(connection, universe, panel, keep_settled=False, force=order.force)
         if order.follow:
             change_universe(connection, universe, follow=order.files.to_json() | accepted(order.files.open_ends()))
             if members:
@@ -118,7 +120,7 @@ def follow(database: Database, universe: Universe, report: Report) -> None:
         raise MarketdimError(f"{sign}, as if half written. The next update stores the files if that is still so.")
     with database.write() as connection:
         is_held = members is not None and not follow_members(connection, universe, members)
-        merged = _store(connection, universe, panel, wary=True, force=False)
+        merged = _store(connection, universe, panel, keep_settled=True, force=False)
     report.merged(merged)
     if is_held:
         report.trouble(
@@ -135,7 +137,7 @@ def _create(connection: sa.Connection, name: str, panel: Panel, members: Members
 
 
 def _check_takes(universe: Universe, parameters: dict[str, Any]) -> None:
-    if universe.source != "files":
+    if not isinstance(source_of(universe), OwnFiles):
         raise MarketdimError(f"The universe {universe.name!r} is not priced from files. Import under another name.")
     if Method.of(**(options := universe.method.options()) | parameters) != universe.method:
         stored = ", ".join(f"{key.replace('_', '-')} {options[key]}" for key in parameters)
@@ -144,20 +146,20 @@ def _check_takes(universe: Universe, parameters: dict[str, Any]) -> None:
         )
 
 
-def _store(connection: sa.Connection, universe: Universe, panel: Panel, wary: bool, force: bool) -> Merged:
+def _store(connection: sa.Connection, universe: Universe, panel: Panel, keep_settled: bool, force: bool) -> Merged:
     if panel.from_prices != universe.from_prices:
         held, given = ("prices", "returns") if universe.from_prices else ("returns", "prices")
         raise MarketdimError(f"The universe {universe.name!r} was imported from {held}, so it cannot take {given}.")
     members = {spell.ticker for spell in load_spells(connection, universe) or ()} - {EVERY_STOCK}
     if not (stored := stored_days(connection, universe)):
-        return store_download(connection, universe, panel, wary)
+        return store_download(connection, universe, panel, keep_settled)
     check_days_join(stored, panel)
     if members and members.isdisjoint(panel.tickers):
         raise MarketdimError(f"None of the files' tickers is a member of {universe.name!r}.")
     first, last = panel.days[[0, -1]].tolist()
     recent = load_panel(connection, universe, stored[-60:][0], stored[-1])
     overlap = load_panel(connection, universe, first, last) if last < stored[-1] else None
-    merged = store_download(connection, universe, panel, wary)
+    merged = store_download(connection, universe, panel, keep_settled)
     if not force:
         check_belongs(universe.name, recent, panel, merged, members)
     if panel.from_prices:

@@ -5,6 +5,14 @@ from datetime import date
 import numpy as np
 
 from app import calendar
+from app.runs.report import Report
+from app.runs.scope import Scope
+from app.settings import Settings
+from app.sources.protocol import Source
+from app.storage.database import Database
+from app.storage.returns import store_download, stored_days
+from app.storage.stocks import set_sectors
+from app.storage.universes import Universe
 from marketdim.arrays import Floats
 from marketdim.data.panel import Panel
 
@@ -16,6 +24,17 @@ SECTORS = (
 # (trading days after FIRST_DAY, severity); the pattern repeats
 CRISES = ((470, 2.2), (800, 4.0), (1370, 1.8), (2070, 3.0))
 CYCLE = 2400
+
+
+class Simulation(Source):
+    is_real = False
+
+    def fetch(self, settings: Settings, database: Database, universe: Universe, scope: Scope, report: Report) -> None:
+        market = simulated_market(calendar.last_finished_session(calendar.now()))
+        with database.write() as connection:
+            new_days = market.days[len(stored_days(connection, universe)) :]
+            set_sectors(connection, universe, sectors())
+            store_download(connection, universe, market.aligned(new_days, market.tickers), keep_settled=False)
 
 
 def sectors(stocks: int = 500) -> dict[str, str]:

@@ -6,6 +6,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from app import calendar
+from app.sources import source_of
 from app.storage.returns import load_panel, stored_day_before
 from app.storage.universes import Universe, load_spells
 from marketdim.data.timeline import LOOK_BACK, Timeline, lay_out
@@ -19,9 +20,7 @@ def load_timeline(connection: sa.Connection, universe: Universe, start: date, en
     while True:
         first = stored_day_before(connection, universe, start, reach)
         panel = load_panel(connection, universe, first or date.min, end)
-        if universe.source == "yahoo" and universe.last_day and len(panel.days):
-            panel = panel.aligned(calendar.sessions(panel.days[0].item(), min(end, universe.last_day)), panel.tickers)
-        timeline = lay_out(panel, spells, length)
+        timeline = lay_out(source_of(universe).on_calendar(universe, panel, end), spells, length)
         if first is None or timeline.windows.rows.searchsorted(np.datetime64(start)) >= length + LOOK_BACK:
             return timeline
         reach *= 2  # holes are no rows, so the windows reach further back

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 
 from app import calendar
-from app.feeds.yahoo import Request
-from app.storage.days import Day
+from app.runs.scope import Scope
+from app.sources.yahoo.client import Request
+from app.storage.days import Standing
 from app.storage.stocks import Stock
-from app.update.scope import Scope
 from marketdim.data.membership import Spell
 
 RECHECKED_DAYS = 10
 SPARE_DAYS = 30  # fetched before a stock's first window, in case holes make it reach further back
 OVERLAP = timedelta(days=10)  # so that a download's first return has an earlier price in the same download
-WITNESSES = 5
+OUTAGE_PROBES = 5
 PATIENCE = timedelta(days=30)  # after that, only `update --full` asks for a hole or a doubtful day again
 
 
@@ -40,7 +40,7 @@ def requests(
     needed: Mapping[str, Request],
     stocks: Mapping[str, Stock],
     current: set[str],
-    open_days: Sequence[Day],
+    open_days: Sequence[Standing],
     scope: Scope,
 ) -> list[Request]:
     """What is missing, recent holes and doubts, and the last ten days, in the order in which to ask."""
@@ -69,5 +69,5 @@ def requests(
     wanted.sort(key=lambda each: (stocks[each.ticker].answer == "failed", random.random()))
     # A few stocks that Yahoo is known to have tell an outage from the 404s of delisted ones.
     unasked = (needed.keys() & current) - {each.ticker for each in wanted}
-    witnesses = [Request(ticker, recent - OVERLAP, end) for ticker in sorted(unasked)[:WITNESSES]]
-    return witnesses + wanted if wanted else []
+    outage_probes = [Request(ticker, recent - OVERLAP, end) for ticker in sorted(unasked)[:OUTAGE_PROBES]]
+    return outage_probes + wanted if wanted else []

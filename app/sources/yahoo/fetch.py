@@ -8,20 +8,19 @@ from datetime import date, timedelta
 from functools import partial
 
 from app import calendar
-from app.feeds import yahoo
-from app.feeds.yahoo import Reply, Request
+from app.runs.report import Report
+from app.runs.scope import Scope
 from app.settings import Settings
 from app.sources import sp500
+from app.sources.yahoo import answers, client
+from app.sources.yahoo.answers import Replies
+from app.sources.yahoo.client import Reply, Request
+from app.sources.yahoo.wanted import needed_ranges, requests
 from app.storage.database import Database
 from app.storage.days import days_without_window
 from app.storage.returns import last_priced_days, load_panel, store_download
 from app.storage.stocks import Stock, add_stocks, change_stocks, load_stocks, set_sectors
-from app.storage.universes import Universe, ask_for_review, change_universe, load_spells, replace_spells
-from app.update import answers
-from app.update.answers import Replies
-from app.update.report import Report
-from app.update.scope import Scope
-from app.update.wanted import needed_ranges, requests
+from app.storage.universes import BUILT_IN, Universe, ask_for_review, change_universe, load_spells, replace_spells
 from marketdim.data.holes import too_many
 from marketdim.errors import MarketdimError
 from marketdim.wording import some_of
@@ -35,7 +34,7 @@ def fetch(settings: Settings, database: Database, universe: Universe, scope: Sco
     if start < calendar.FIRST_DAY or not len(days := calendar.sessions(start, end)):
         raise MarketdimError(f"There is no finished trading day from {start} to {end}, counting from 1970.")
     end = days[-1].item()
-    if universe.has_public_members:
+    if universe.name == BUILT_IN:
         _refresh_members(settings, database, universe, report)
     with database.write() as connection:
         first, last = min(start, universe.first_day or start), max(end, universe.last_day or end)
@@ -48,7 +47,7 @@ def fetch(settings: Settings, database: Database, universe: Universe, scope: Sco
         stocks = add_stocks(connection, universe, needed)
         open_days = days_without_window(connection, universe)
     # The index's newest list is its open spells; a user's file may write "still a member" as a future date.
-    listed_through = date.max - timedelta(days=1) if universe.has_public_members else calendar.now().date()
+    listed_through = date.max - timedelta(days=1) if universe.name == BUILT_IN else calendar.now().date()
     current = {spell.ticker for spell in spells if (spell.end or date.max) > listed_through} & set(needed)
     if wanted := requests(needed, stocks, current, open_days, scope):
         _download(settings, database, universe, wanted, stocks, current, report)
@@ -82,22 +81,22 @@ def _download(
 ) -> None:
     def save(replies: Replies, waits_after: Mapping[str, date], many_unheard: bool = False) -> None:
         download = answers.as_panel(replies, many_unheard)
-        believed = {each.ticker for each in replies if answers.insists(stocks[each.ticker])}
+        accept_jumps_of = {each.ticker for each in replies if answers.jump_has_lasted(stocks[each.ticker])}
         with database.write() as connection:
-            merged = store_download(connection, universe, download, wary=True, believed=believed)
+            merged = store_download(connection, universe, download, keep_settled=True, accept_jumps_of=accept_jumps_of)
             learned = answers.learned(stocks, replies, merged, answers.gaps_in(download), current, waits_after)
             change_stocks(connection, universe, learned)
             if since := answers.first_newly_known(stocks, learned):
                 ask_for_review(connection, universe, since)
         report.merged(merged)
 
-    recycled = sp500.RECYCLED - current if universe.has_public_members else set()
+    recycled = sp500.RECYCLED - current if universe.name == BUILT_IN else set()
     replies = {request: Reply("absent") for request in wanted if request.ticker in recycled}
     asked = [request for request in wanted if request not in replies]
     saved: set[Request] = set()
     saved_at = time.monotonic()
     report.begin("downloading prices", len(asked), "stock")
-    for request, reply in yahoo.download(asked, settings.yahoo_rate):
+    for request, reply in client.download(asked, settings.yahoo_rate):
         report.advance(request not in replies)
         replies[request] = reply
         if time.monotonic() - saved_at > SAVE_EVERY:  # the others' meaning depends on how many are like them
@@ -114,7 +113,7 @@ def _download(
         vanished = answers.vanished(answered, len(heard_of), last_stored)
         behind = answers.behind(answered, len(heard_of), last_stored)
     if vanished:
-        advice = "" if universe.has_public_members else " If they are, give them an end_date in the members file."
+        advice = "" if universe.name == BUILT_IN else " If they are, give them an end_date in the members file."
         report.trouble(f"Yahoo has no prices for {some_of(vanished)}: too many at once to be delistings.{advice}")
         saved.update(request for request, reply in replies.items() if reply.answer in ("absent", "empty"))
     elif behind:

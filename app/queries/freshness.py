@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 import sqlalchemy as sa
 
 from app import calendar
+from app.sources import source_of
 from app.storage.days import load_days
 from app.storage.publications import load_publications, newest_value
 from app.storage.runs import Run, recent_runs
@@ -32,7 +33,7 @@ def freshness(connection: sa.Connection, universe: Universe, update_at: time) ->
     newest = newest_value(connection, universe)
     latest = newest.date if newest else None
     last_run = next(iter(recent_runs(connection, universe, 1)), None)
-    if not universe.is_live:
+    if not source_of(universe).is_live(universe):
         return Freshness(latest, None, False, None, last_run)
     expected = due_date(calendar.now(), update_at)
     if latest and latest >= expected:

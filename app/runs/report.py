@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from app import calendar
 from app.storage.database import Database
-from app.storage.runs import State, change_run, start_run
+from app.storage.runs import RunState, change_run, start_run
 from app.storage.universes import Universe
 from marketdim.data.merge import Merged
 from marketdim.wording import some_of
@@ -28,7 +28,7 @@ class Report:
         self._done = self._total = self.published = self.revised = 0
         self._saved_at = 0.0
         self._messages: list[str] = []
-        self.state: State = "running"
+        self.state: RunState = "running"
         self.has_trouble = False
         with database.write() as connection:
             self._run_id = start_run(connection, universe)
@@ -67,14 +67,14 @@ class Report:
             self.note(f"Stored returns of {some_of(merged.restated)} changed, from {min(merged.restated.values())} on.")
         if merged.jumps:
             self.note(f"Held back a change of a split's size to settled returns of {some_of(merged.jumps)}.")
-        if merged.strangers:
-            self.note(f"Held back prices that look like another security's for {some_of(merged.strangers)}.")
+        if merged.other_securities:
+            self.note(f"Held back prices that look like another security's for {some_of(merged.other_securities)}.")
 
     def end_bar(self) -> None:
         if self._bar is not None:
             self._bar.close()
 
-    def finish(self, state: State, error: str | None = None) -> None:
+    def finish(self, state: RunState, error: str | None = None) -> None:
         self.end_bar()
         self._messages += [error] if error else []
         self.state = state

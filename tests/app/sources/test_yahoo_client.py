@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from app.feeds import yahoo as yahoo_feed
+from app.sources.yahoo import client as yahoo_feed
 from tests.data import data_file
 
 

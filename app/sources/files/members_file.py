@@ -7,10 +7,10 @@ import sqlalchemy as sa
 
 from app import calendar
 from app.files.members import Members
+from app.sources.members import store_members
 from app.storage.returns import stored_days
 from app.storage.stocks import set_sectors
 from app.storage.universes import Universe, change_universe, load_spells
-from app.update.members import store_members
 from marketdim.data.membership import is_plain_list
 
 PASSING = timedelta(days=14)  # a shorter list that has stood for longer was meant

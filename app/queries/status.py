@@ -6,33 +6,40 @@ from datetime import time
 import sqlalchemy as sa
 
 from app import calendar
-from app.freshness import Freshness, freshness
+from app.queries.freshness import Freshness, freshness
+from app.sources import source_of
 from app.storage.alerts import Undelivered, undelivered_alerts
 from app.storage.days import days_without_window, first_unsettled_day
 from app.storage.publications import newest_value
 from app.storage.runs import Run, load_failures, recent_runs
-from app.storage.universes import Universe, all_universes, get_universe
+from app.storage.universes import Universe, chosen_universes
 from marketdim.wording import some_of
 
 
 def describe_universes(connection: sa.Connection, name: str | None, update_at: time) -> tuple[str, bool]:
     """The text, and whether any of them is stale."""
-    universes = all_universes(connection) if name is None else [get_universe(connection, name)]
+    universes = chosen_universes(connection, name)
     states = [(universe, freshness(connection, universe, update_at)) for universe in universes]
     # Whoever only imports files has never asked for the built-in universe, and it is not late for them.
-    in_use = [(universe, state) for universe, state in states if state.last_run or not universe.has_public_members]
+    in_use = [
+        (universe, state)
+        for universe, state in states
+        if state.last_run or not source_of(universe).has_public_members(universe)
+    ]
     states = in_use or states
     text = "\n\n".join("\n  ".join(_lines(connection, universe, state)) for universe, state in states)
     return text or "There is no universe.", any(state.stale for _, state in states)
 
 
 def _lines(connection: sa.Connection, universe: Universe, state: Freshness) -> Iterator[str]:
-    yield f"{universe.name}: {'stale' if state.stale else 'up to date' if universe.is_live else 'not updated nightly'}"
+    source = source_of(universe)
+    standing = "up to date" if source.is_live(universe) else "not updated nightly"
+    yield f"{universe.name}: {'stale' if state.stale else standing}"
     if state.reason:
         yield state.reason
     if newest := newest_value(connection, universe):
         yield f"Dimension {newest.dimension} on {newest.date}, from {newest.used} of {newest.members} members."
-    if universe.has_public_members and state.last_run:
+    if source.has_public_members(universe) and state.last_run:
         if checked := universe.members_checked_at:
             yield f"The list of members is {(calendar.now() - checked).days} days old, from {checked:%Y-%m-%d}."
         else:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from pydantic import SecretStr
 
-from app.scheduler import Scheduler
+from app.service.scheduler import Scheduler
 from app.settings import Settings
 from app.storage.database import Database, open_database
 from app.storage.universes import BUILT_IN, add_universe, find_universe, remove_universe

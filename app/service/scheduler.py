@@ -13,6 +13,7 @@ from app import calendar
 from app.alerts.delivery import deliver_alerts
 from app.alerts.triggers import raise_stale_alert
 from app.settings import Settings
+from app.sources import source_of
 from app.storage.alerts import forget_refusals
 from app.storage.database import Database, DatabaseError
 from app.storage.runs import recent_runs
@@ -92,7 +93,7 @@ class Scheduler:
         """Starts a run for a new universe, and sees to alerts, which a run that hangs would not."""
         try:
             with self._database.read() as connection:
-                live = [universe for universe in all_universes(connection) if universe.is_live]
+                live = [universe for universe in all_universes(connection) if source_of(universe).is_live(universe)]
                 new = {universe.id for universe in live if not recent_runs(connection, universe, 1)} - self._tried
             if new and self._covered and not self._one_run.locked():
                 self._tried |= new

@@ -7,16 +7,16 @@ from datetime import date, timedelta
 import numpy as np
 
 from app import calendar
-from app.feeds.yahoo import Reply, Request
+from app.sources.yahoo.client import Reply, Request
+from app.sources.yahoo.wanted import RECHECKED_DAYS, open_doubt
 from app.storage.stocks import Answer, Stock
-from app.update.wanted import RECHECKED_DAYS, open_doubt
 from marketdim.data.evidence import with_evidence
 from marketdim.data.exchanges import HOME, LONGEST_CLOSURE, by_exchange
 from marketdim.data.holes import MANY, RECENT_DAYS, between_prices, first_gaps, frozen_cells, seen_within, too_many
 from marketdim.data.merge import Merged
 from marketdim.data.panel import Panel
 
-BELIEVED_AFTER = timedelta(days=14)  # Yahoo has lost splits for four days
+JUMP_ACCEPTED_AFTER = timedelta(days=14)  # Yahoo has lost splits for four days
 
 Replies = Mapping[Request, Reply]
 LastStored = Callable[[Collection[str]], dict[str, date]]  # each stock's last stored price; date.min for none
@@ -116,9 +116,9 @@ def left_in_a_break(stored: Panel, unheard: Collection[str]) -> dict[str, date]:
     }
 
 
-def insists(stock: Stock) -> bool:
-    """Whether Yahoo has brought a jump for so long that it is to be believed."""
-    return stock.held_since is not None and calendar.now() - stock.held_since > BELIEVED_AFTER
+def jump_has_lasted(stock: Stock) -> bool:
+    """Whether Yahoo has brought a jump for so long that it is accepted."""
+    return stock.held_since is not None and calendar.now() - stock.held_since > JUMP_ACCEPTED_AFTER
 
 
 def learned(
@@ -141,7 +141,7 @@ def learned(
                 stock,
                 known_from=min(request.start, stock.known_from or date.max),
                 known_through=max(through, stock.known_through or date.min),
-                answer="absent" if ticker in merged.strangers else _answer(request, reply, ticker in current),
+                answer="absent" if ticker in merged.other_securities else _answer(request, reply, ticker in current),
                 held_since=(stock.held_since or calendar.now()) if ticker in merged.jumps else None,
             )
         odd_day = min(gaps.get(ticker, date.max), merged.jumps.get(ticker, date.max))

@@ -1,1 +1,0 @@
-"""Where prices and members come from."""

@@ -1,0 +1,1 @@
+"""What the commands, the routes and the alerts ask of the database."""

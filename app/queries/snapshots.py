@@ -1,0 +1,62 @@
+"""A universe's history at one moment, which can be topped up without reading it all again."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+import sqlalchemy as sa
+
+from app.queries.freshness import due_date, freshness
+from app.queries.history import History
+from app.sources import source_of
+from app.storage.days import first_unsettled_day
+from app.storage.forecasts import last_origin
+from app.storage.publications import last_publication_id, load_publications
+from app.storage.universes import Universe, get_universe
+
+Key = tuple[str, datetime | None]  # a universe's name, and the moment that `as_of` asks for
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    universe: Universe
+    as_of: datetime | None
+    history: History
+    last_id: int
+    last_origin: date | None  # of a forecast
+    stale_reason: str | None
+
+    @property
+    def key(self) -> Key:
+        return self.universe.name, self.as_of
+
+    @property
+    def version(self) -> Hashable:
+        """Equal versions give equal answers."""
+        return self.universe.id, self.last_id, self.history.unsettled_from, self.last_origin, self.stale_reason
+
+
+def topped_up(connection: sa.Connection, key: Key, old: Snapshot | None, update_at: time) -> Snapshot:
+    name, as_of = key
+    universe = get_universe(connection, name)
+    last_id = last_publication_id(connection, universe)
+    history, seen_id = History({}, None), 0
+    if old and old.universe.id == universe.id and old.last_id <= last_id:
+        history, seen_id = old.history, old.last_id
+    new = load_publications(connection, universe, as_of=as_of, after_id=seen_id) if last_id > seen_id else []
+    unsettled = first_unsettled_day(connection, universe, as_of)
+    if new or unsettled != history.unsettled_from:
+        history = History.of([*history.by_date.values(), *new], unsettled)
+        _ = history.contexts, history.valued  # worked out here, and not on the event loop
+    if as_of:
+        reason = _stale_at(as_of, universe, history, update_at)
+    else:
+        reason = freshness(connection, universe, update_at).reason
+    return Snapshot(universe, as_of, history, last_id, last_origin(connection, universe), reason)
+
+
+def _stale_at(moment: datetime, universe: Universe, history: History, update_at: time) -> str | None:
+    if not (source_of(universe).is_live(universe) and history.valued):
+        return None
+    latest, due = history.valued[-1], due_date(moment, update_at)
+    return f"At that moment the newest value was for {latest}, and {due} was due." if latest < due else None

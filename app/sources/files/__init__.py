@@ -1,0 +1,37 @@
+"""A user's own files, imported once or followed."""
+
+from datetime import date
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from app.files.options import ReadOptions
+from app.runs.report import Report
+from app.runs.scope import Scope
+from app.settings import Settings
+from app.sources.protocol import Source
+from app.storage.database import Database
+from app.storage.universes import Universe
+
+
+class OwnFiles(Source):
+    has_own_calendar = True
+
+    def fetch(self, settings: Settings, database: Database, universe: Universe, scope: Scope, report: Report) -> None:
+        if universe.follow:
+            from app.sources.files.importing import follow
+
+            follow(database, universe, report)
+
+    def is_live(self, universe: Universe) -> bool:
+        return universe.follow is not None
+
+    def hole_advice(self, first: date) -> str:
+        return f" If those stocks have left, say so with --members and --from {first}."
+
+    def set_members(
+        self, connection: sa.Connection, universe: Universe, path: Path, reading: ReadOptions, since: date | None
+    ) -> str | None:
+        from app.sources.files.members import change_members, read_priced_members
+
+        return change_members(connection, universe, read_priced_members(connection, universe, path, reading), since)

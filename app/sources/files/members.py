@@ -1,0 +1,34 @@
+"""The members of a universe that is priced from files."""
+
+from datetime import date, timedelta
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from app.files.members import Members, read_members
+from app.files.options import ReadOptions
+from app.sources.members import apply_members, store_members
+from app.storage.returns import stored_days
+from app.storage.stocks import load_stocks
+from app.storage.universes import Universe
+from marketdim.data.membership import is_plain_list
+from marketdim.errors import MarketdimError
+from marketdim.wording import some_of
+
+
+def read_priced_members(connection: sa.Connection, universe: Universe, path: Path, reading: ReadOptions) -> Members:
+    members = read_members(path, reading)
+    named = {spell.ticker for spell in members.spells}
+    if named.isdisjoint(load_stocks(connection, universe)):
+        raise MarketdimError(f"None of the members ({some_of(named, 5)}) has prices in {universe.name!r}.")
+    return members
+
+
+def change_members(connection: sa.Connection, universe: Universe, members: Members, since: date | None) -> str | None:
+    """A first list holds for all history. A later plain one says nothing about the past, so by default that stays."""
+    if not (days := stored_days(connection, universe)):
+        store_members(connection, universe, members)
+        return "On a first import the members hold for all history, whatever --from is." if since else None
+    if since is None and is_plain_list(members.spells):
+        since = days[-1] + timedelta(1)
+    return apply_members(connection, universe, members, since)

@@ -1,0 +1,67 @@
+"""Yahoo, which has to be asked stock by stock, and may answer late, wrongly or not at all."""
+
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import sqlalchemy as sa
+
+from app import calendar
+from app.files.options import ReadOptions
+from app.runs.report import Report
+from app.runs.scope import Scope
+from app.settings import Settings
+from app.sources.protocol import Source, built_in_members
+from app.storage.database import Database
+from app.storage.stocks import load_stocks
+from app.storage.universes import BUILT_IN, Universe, load_spells
+from marketdim.data.membership import Spell, member_mask
+from marketdim.data.panel import Panel
+
+
+class Yahoo(Source):
+    is_remote = True
+
+    def fetch(self, settings: Settings, database: Database, universe: Universe, scope: Scope, report: Report) -> None:
+        from app.sources.yahoo.fetch import fetch
+
+        fetch(settings, database, universe, scope, report)
+
+    def is_live(self, universe: Universe) -> bool:
+        return True
+
+    def has_public_members(self, universe: Universe) -> bool:
+        return universe.name == BUILT_IN
+
+    def on_calendar(self, universe: Universe, panel: Panel, end: date) -> Panel:
+        if not (universe.last_day and len(panel.days)):
+            return panel
+        return panel.aligned(calendar.sessions(panel.days[0].item(), min(end, universe.last_day)), panel.tickers)
+
+    def unknown_days(self, connection: sa.Connection, universe: Universe, since: date) -> Mapping[date, str]:
+        """Those for which Yahoo has yet to answer about over a tenth of the members."""
+        if not universe.last_day:
+            return {}
+        days, spells = calendar.sessions(since, universe.last_day), load_spells(connection, universe) or []
+        tickers = {spell.ticker for spell in spells}
+        answered = [
+            Spell(ticker, calendar.session_after(start, universe.method.window), calendar.session_after(end))
+            for ticker, stock in load_stocks(connection, universe).items()
+            if ticker in tickers and (start := stock.known_from) and (end := stock.known_through)
+        ]
+        members = member_mask(spells, days, sorted(tickers))
+        unknown, total = (members & ~member_mask(answered, days, sorted(tickers))).sum(axis=1), members.sum(axis=1)
+        return {
+            days[index].item(): f"the prices of {unknown[index]} of {total[index]} members have yet to be fetched"
+            for index in np.flatnonzero(unknown * 10 > total)
+        }
+
+    def set_members(
+        self, connection: sa.Connection, universe: Universe, path: Path, reading: ReadOptions, since: date | None
+    ) -> str | None:
+        from app.sources.yahoo.members import change_members, read_yahoo_members
+
+        if self.has_public_members(universe):
+            raise built_in_members(universe)
+        return change_members(connection, universe, read_yahoo_members(path, reading), since)
