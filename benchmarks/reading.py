@@ -21,6 +21,7 @@ from pyarrow import csv as arrow_csv
 from app.files import limits
 from app.files.options import ReadOptions
 from app.files.prices import read_panel
+from marketdim.data.limits import DATES, STOCKS
 
 YEAR = 252
 MEMORY_CAP = 2_000_000_000
@@ -114,10 +115,10 @@ def time_refusals(folder: Path) -> None:
     names = ",".join(f"S{n}" for n in range(limits.COLUMNS.most))
     (folder / "columns.csv").write_text(f"Date,{names}\n" + f"2024-01-02{',1.5' * limits.COLUMNS.most}\n" * 500)
     names = ",".join(f"S{n}" for n in range(300))
-    (folder / "rows.csv").write_text(f"Date,{names}\n" + f"2024-01-02{',101.25' * 300}\n" * (limits.DATES.most + 1))
-    rows = "".join(f"2024-01-02,S{n},1.5\n" for n in range(limits.STOCKS.most + 1))
+    (folder / "rows.csv").write_text(f"Date,{names}\n" + f"2024-01-02{',101.25' * 300}\n" * (DATES.most + 1))
+    rows = "".join(f"2024-01-02,S{n},1.5\n" for n in range(STOCKS.most + 1))
     (folder / "stocks.csv").write_text("date,ticker,close\n" + rows * 20)
-    days = np.datetime64("1900-01-01") + np.arange(limits.STOCKS.most)
+    days = np.datetime64("1900-01-01") + np.arange(STOCKS.most)
     rows = "".join(f"{day},S{n},1.5\n" for n, day in enumerate(days))
     (folder / "sparse.csv").write_text("date,ticker,close\n" + rows)
     packed = gzip.compress(b"date,ticker,close\n") + gzip.compress(b"2024-01-02,A,1.5\n" * 1_000_000) * 200

@@ -2,18 +2,11 @@
 
 from collections.abc import Iterator
 
-from marketdim.data.windows import Windows
+from marketdim.evaluate import window_bytes
 from workers.jobs import Job, Route, training
 
 CPU_BYTES, GPU_BYTES = 64 << 20, 768 << 20
 GPU_WINDOWS = 1024
-SQUARES = 10  # days × days matrices that the estimators hold for a window: scores, distances, paths
-
-
-def window_bytes(windows: Windows) -> int:
-    """About what the widest window takes while it is computed."""
-    stocks = int(windows.members.sum(axis=1).max(initial=1))
-    return 8 * windows.length * (stocks + SQUARES * windows.length)
 
 
 def largest_chunk(job: Job, route: Route) -> int:

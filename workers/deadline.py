@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from workers.chunks import window_bytes
+from marketdim.evaluate import window_bytes
 from workers.jobs import Job
 
 STALL_SECONDS: float = 20  # without any sign of life

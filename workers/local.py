@@ -6,8 +6,8 @@ from functools import cached_property
 
 from threadpoolctl import threadpool_limits
 
+from marketdim.evaluate import window_bytes
 from marketdim.results import WindowResult
-from workers.chunks import window_bytes
 from workers.devices import may_have_gpus
 from workers.gpus import start_gpus
 from workers.jobs import ComputeError, Job, Route, UnavailableError, compute, plain, rehearse, training

@@ -1,7 +1,7 @@
 """`estimate`: the series of any table of points."""
 
 import json
-import logging
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,11 +9,7 @@ import click
 from app.cli.options import INPUT, plot_option, series_option, table_method, table_reading
 from app.files.options import ReadOptions
 from marketdim.method import Method
-from marketdim.registry import estimators_for, nightly_series, parse_series
-
-log = logging.getLogger(__name__)
-
-CONCENTRATION = "distance_concentration"
+from marketdim.registry import nightly_series
 
 
 @click.command()
@@ -32,37 +28,14 @@ def estimate(file: Path, series: str | None, plot: Path | None, method: Method, 
 
     from app.cli.outputs import check_outputs
     from app.files.points import read_points
-    from marketdim.geometry.neighbours import distance_concentration
-    from marketdim.geometry.table import stack_of
-    from marketdim.results import Estimate, significant
+    from marketdim.analysis.points import measure_points, point_series
 
-    names = nightly_series() if series is None else parse_series(series, also=[CONCENTRATION])
+    names = nightly_series() if series is None else point_series(series)
     check_outputs()
-    stack = stack_of(read_points(file, reading).values, method)
-    estimators = tqdm(estimators_for(names), unit="estimator", disable=None, leave=False, delay=1)
-    estimates = {name: method.estimator(name).measure(stack)[0] for name in estimators}
-    concentration = distance_concentration(stack.clouds[0])
-    estimates[CONCENTRATION] = Estimate({CONCENTRATION: concentration}, reason="it needs 3 distinct points")
-
-    by_series = {name: each for each in estimates.values() for name in each.values}
-    values = {name: by_series[name].values[name] for name in (*names, CONCENTRATION)}
-    for name, value in values.items():
-        if value is None:
-            log.warning("%s is null: %s.", name, by_series[name].reason)
-        elif series is None and (doubt := _doubt(name, value, columns=stack.tables[0].shape[1])):
-            log.warning("%s is null: %s. Name it in --series to have it anyway.", name, doubt)
-            values[name] = None
+    progress = partial(tqdm, unit="estimator", disable=None, leave=False, delay=1)
+    found = measure_points(read_points(file, reading).values, names, method, series is not None, progress)
     if plot:
         from app.plots.evidence import plot_evidence
 
-        plot_evidence(stack, estimates, method, plot)
-    click.echo(json.dumps({name: None if it is None else significant(it) for name, it in values.items()}, indent=2))
-
-
-def _doubt(name: str, value: float, columns: int) -> str | None:
-    """Why a value that its formula defines would mislead someone who did not ask for it."""
-    if name == "volatility":
-        return "it assumes that rows are daily returns"
-    if name.startswith("isomap") and value > columns:
-        return "the graph's detours raise it above the number of columns"
-    return None
+        plot_evidence(found.stack, found.estimates, method, plot)
+    click.echo(json.dumps(found.values, indent=2))

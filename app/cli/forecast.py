@@ -28,21 +28,19 @@ def forecast(
     Each row in the last third of FILE is forecast from earlier rows only, beside "no change" and a linear model.
     Other columns of numbers serve as inputs. Prints the scores and the next forecast as JSON.
     """
-    import numpy as np
     from threadpoolctl import threadpool_limits
     from tqdm import tqdm
 
     from app.cli.outputs import check_outputs
     from app.files.series import read_series
-    from app.forecast_report import forecast_table, summary
     from app.tables import write_table
+    from marketdim.forecasting.report import forecast_table, summary
     from marketdim.forecasting.walk import walk_forward
 
     check_outputs()
     series = read_series(file, reading, column)
-    others = np.array(list(series.others.values())).reshape(len(series.others), len(series.target)).T
     with threadpool_limits(1):  # the matrices are small, and threads would only wait for each other
-        walk = walk_forward(series.target, others, horizon, partial(tqdm, unit="fit", leave=False, disable=None))
+        walk = walk_forward(series.target, series.inputs, horizon, partial(tqdm, unit="fit", leave=False, disable=None))
     report = summary(series, walk)
     log.info("%s", report["note"])
     if output:

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from app.files.options import ReadOptions
+from marketdim.data.intake import RETURN_KINDS
 from marketdim.data.screen import KINDS, PRESETS
 from marketdim.estimators.base import Parameter
 from marketdim.method import ESTIMATOR_OPTIONS, WINDOW, Method
@@ -66,9 +67,7 @@ _PARAMETERS = (
     click.option("--standardize", is_flag=True, default=None, help="Give each column unit variance."),
     *(_parameter_option(name, *each) for name, each in ESTIMATOR_OPTIONS.items()),
 )
-_RETURNS = click.option(
-    "--returns", type=click.Choice(["simple", "log", "percent"]), help="The files hold returns of this kind."
-)
+_RETURNS = click.option("--returns", type=click.Choice(RETURN_KINDS), help="The files hold returns of this kind.")
 _TEXT = (
     click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="For dates such as 01/02/2024."),
     click.option("--encoding", help="Of text files.  [default: UTF-8]"),

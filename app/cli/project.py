@@ -71,7 +71,7 @@ def project(
         quality.neighbours,
         quality.scored,
     )
-    write_table({f"x{index}": column.tolist() for index, column in enumerate(coordinates.T, 1)}, output)
+    write_table(projection.columns, output)
     if plot:
         from app.plots.projection import draw_projection
 

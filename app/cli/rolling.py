@@ -1,17 +1,19 @@
 """`marketdim rolling`: files in, a table out, with no database."""
 
 import logging
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import click
 
 from app.cli import options
 from app.files.options import ReadOptions
-from marketdim import registry
-from marketdim.errors import MarketdimError
+from marketdim.data.windows import Windows
 from marketdim.method import Method
+from marketdim.registry import nightly_series
+from marketdim.results import WindowResult
 
 log = logging.getLogger(__name__)
 
@@ -37,44 +39,37 @@ def rolling(
     output: Path | None,
     plot: Path | None,
 ) -> None:
-    """Compute the series for each date of your own price files, with no database."""
+    """Compute the series for each date of your own price files, with no database.
+
+    --series also takes the context columns, such as percentile and regime.
+    """
     from tqdm import tqdm
 
     from app.cli.outputs import check_outputs
-    from app.files.windows import read_windows
-    from app.rolling_summary import Summary
+    from app.files.members import read_members
+    from app.files.prices import read_panel
     from app.settings import load_settings
     from app.tables import write_table
+    from marketdim.analysis.rolling import column_names, roll, study
     from workers.jobs import Job
     from workers.runner import Runner
 
-    names = registry.nightly_series() if series is None else registry.parse_series(series)
-    if start and end and start > end:
-        raise MarketdimError(f"--start {start} is after --end {end}.")
+    names = nightly_series() if series is None else column_names(series)
     check_outputs()
-    compute = load_settings().compute
-    windows, method = read_windows(paths, members, reading, method, start, end)
-    job = Job(windows, method, registry.estimators_for(names))
+    with Runner(load_settings().compute, lambda reason: log.info("%s", reason or "Going on.")) as runner:
 
-    values: dict[date, dict[str, float | None]] = {}
-    summary = Summary()
-    with (
-        Runner(compute, lambda reason: log.info("%s", reason or "Going on.")) as runner,
-        tqdm(total=len(job.windows), unit="date", leave=False, disable=None) as progress,
-    ):
-        for chunk in runner.run(job):
-            for result in chunk:
-                values[result.day] = result.values
-                summary.add(result, names)
-            progress.update(len(chunk))
-    summary.check_some_value(len(values))
+        def on_workers(windows: Windows, method: Method, estimators: tuple[str, ...]) -> Iterator[WindowResult]:
+            with tqdm(total=len(windows), unit="date", leave=False, disable=None) as progress:
+                for chunk in runner.run(Job(windows, method, estimators)):
+                    progress.update(len(chunk))
+                    yield from chunk
 
-    days = sorted(values)
-    columns: dict[str, list[Any]] = {name: [values[day].get(name) for day in days] for name in names}
-    write_table({"date": days, **columns}, output)
-    summary.report(len(days))
+        listed = read_members(members, replace(reading, sheet=None)) if members else None
+        columns, summary = roll(study(read_panel(paths, reading), listed, method), names, start, end, on_workers)
+    write_table(columns, output)
+    summary.report()
     if plot:
         from app.plots.series import plot_series
 
-        plot_series(days, columns, plot)
+        plot_series(columns["date"], {name: columns[name] for name in names if name != "regime"}, plot)
     summary.check_no_failure()

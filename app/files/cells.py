@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -60,13 +59,3 @@ def plain_name(heading: str) -> str:
     """A heading without case, accents, punctuation or a unit in brackets: `Adj. Close (USD)` is `adjclose`."""
     letters = unicodedata.normalize("NFKD", re.sub(r"(?<=\w)\s*[(\[].*[)\]]$", "", heading)).casefold()
     return "".join(filter(str.isalnum, letters))
-
-
-def quoted(cell: object) -> str:
-    """Users' text for a message: short, and with control characters spelled out."""
-    text = str(cell)
-    return repr(text if len(text) <= 60 else text[:60] + "…")
-
-
-def listed(names: Sequence[str], most: int = 10) -> str:
-    return ", ".join(map(quoted, names[:most])) + (f" and {len(names) - most} more" if len(names) > most else "")

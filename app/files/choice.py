@@ -10,9 +10,10 @@ import numpy as np
 
 from app.files.dates import find_date_column
 from app.files.fields import names_other_measure
-from app.files.quotes import Quotes
 from app.files.table import Table
-from app.files.tickers import SYMBOL, canonical_ticker
+from app.files.tickers import SYMBOL
+from marketdim.data.quotes import Quotes
+from marketdim.data.tickers import canonical_ticker
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 import pyarrow as pa
 
-from app.files.cells import listed, plain_name, quoted
+from app.files.cells import plain_name
 from app.files.fields import (
     BESIDE_PRICES,
     CLOSES,
@@ -24,6 +24,7 @@ from app.files.headings import TICKER_NAMES, Row, find_name
 from app.files.options import ReadOptions
 from app.files.table import Table, matches
 from marketdim.errors import MarketdimError
+from marketdim.wording import listed, quoted
 
 log = logging.getLogger(__name__)
 

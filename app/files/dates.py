@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from app.files import limits
 from app.files.cells import COMPACT_DATE, DATE, MONTHS, kind_of, plain_name
 from app.files.headings import DATE_NAMES
 from app.files.midnights import local_days
 from app.files.table import Table
 from app.files.workbook import cell_text
 from marketdim.arrays import Days
+from marketdim.data.limits import DATES
 from marketdim.errors import MarketdimError
 
 Fault = Callable[[int, str], MarketdimError]  # from a cell's index and its problem
@@ -78,7 +78,7 @@ def _read_any_dates(table: Table, column: int, order: str | None) -> Days:
             return written.cast(pa.date32()).to_numpy()
     encoded = cells.dictionary_encode().combine_chunks()
     distinct, codes = encoded.dictionary, encoded.indices.to_numpy()
-    limits.DATES.check(len(distinct), table.source)
+    DATES.check(len(distinct), table.source)
 
     def fault(index: int, problem: str) -> MarketdimError:
         return table.fault(int((codes == index).argmax()), column, problem)

@@ -16,6 +16,7 @@ from app.files.options import ReadOptions
 from app.files.table import NoTableError, RowLimit, Table, report_notes
 from app.files.text import COMPRESSIONS, read_text_rows, read_text_tables
 from app.files.workbook import cell_text, read_sheets, read_workbook_tables
+from marketdim.data.limits import CELLS, Limit
 from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
@@ -65,7 +66,7 @@ def read_tables(path: Path, options: ReadOptions, row_limit: RowLimit) -> list[T
     return tables
 
 
-def read_table(path: Path, options: ReadOptions, rows: limits.Limit) -> Table:
+def read_table(path: Path, options: ReadOptions, rows: Limit) -> Table:
     """A file's largest table. Workings may be wider than their data, so on one sheet it is the longest."""
     tables = read_tables(path, options, lambda names: rows)
     longest = [max(each, key=len) for _, each in groupby(tables, lambda table: table.sheet)]
@@ -114,7 +115,7 @@ def _read_parquet(path: Path, title: str, row_limit: RowLimit) -> Table:
             names = ["" if name.startswith("__index_level_") else name.strip() for name in file.schema_arrow.names]
             limits.COLUMNS.check(len(names), path)
             row_limit(names).check(file.metadata.num_rows, path)
-            limits.CELLS.check(file.metadata.num_rows * len(names), path)
+            CELLS.check(file.metadata.num_rows * len(names), path)
             content = file.read(use_threads=False)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
         raise MarketdimError(f"{path} cannot be read as Parquet: {error}") from None

@@ -3,7 +3,7 @@
 import numpy as np
 
 from app.files import limits
-from app.files.cells import kind_of, plain_name, quoted
+from app.files.cells import kind_of, plain_name
 from app.files.columns import choose_column, choose_columns, wanted_fields
 from app.files.dates import find_date_column, parse_dates, read_dates
 from app.files.evidence import read_evidence
@@ -12,16 +12,18 @@ from app.files.headings import LABEL_NAMES, SURE_TICKER_NAMES, TICKER_NAMES, Row
 from app.files.long_tables import check_one_kind, find_ticker_column, price_rows, read_tickers, surer_column
 from app.files.numbers import holds_numbers, is_row_counter, read_numbers
 from app.files.options import ReadOptions
-from app.files.quotes import Quotes
 from app.files.table import Table
-from app.files.tickers import canonical_ticker
 from app.files.unheaded import with_headings
 from app.files.workbook import cell_text
 from marketdim.arrays import Days, Floats
+from marketdim.data.limits import Limit
+from marketdim.data.quotes import Quotes
+from marketdim.data.tickers import canonical_ticker
 from marketdim.errors import MarketdimError
+from marketdim.wording import quoted
 
 
-def row_limit(names: Row) -> limits.Limit:
+def row_limit(names: Row) -> Limit:
     """A long table has a row for each date and stock, and any other only for each date."""
     headings = TICKER_NAMES + LABEL_NAMES if len(names) < 100 else SURE_TICKER_NAMES
     return limits.DATED_ROWS if find_name(names, headings) is None else limits.LONG_ROWS

@@ -5,15 +5,16 @@ import logging
 import numpy as np
 import pyarrow as pa
 
-from app.files import limits
-from app.files.cells import kind_of, listed, plain_name, quoted
+from app.files.cells import kind_of, plain_name
 from app.files.fields import CLOSES, OTHER_PRICES, RETURNS
 from app.files.headings import LABEL_NAMES, SURE_TICKER_NAMES, TICKER_NAMES, find_name
 from app.files.table import Table
-from app.files.tickers import canonical_ticker
 from app.files.workbook import cell_text
 from marketdim.arrays import Days, Floats, Ints, Mask
+from marketdim.data.limits import STOCKS
+from marketdim.data.tickers import canonical_ticker
 from marketdim.errors import MarketdimError
+from marketdim.wording import listed, quoted
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ def find_ticker_column(table: Table, others: list[int], numeric: list[int], days
 
 def read_tickers(table: Table, column: int) -> tuple[list[str], Ints]:
     names, codes = _encoded(table, column)
-    limits.STOCKS.check(len(names), table.source)
+    STOCKS.check(len(names), table.source)
     if "" in names:
         raise table.fault(int((codes == names.index("")).argmax()), column, "should hold a ticker.")
     tickers = [canonical_ticker(name) for name in names]

@@ -7,12 +7,13 @@ from datetime import date
 from itertools import pairwise
 from pathlib import Path
 
-from app.files.cells import kind_of, listed, plain_name, quoted
+from app.files.cells import kind_of, plain_name
 from app.files.dates import parse_dates
 from app.files.headings import DATE_NAMES, LABEL_NAMES, Row, find_name
 from app.files.tickers import split_tickers
 from marketdim.data.membership import Spell
 from marketdim.errors import MarketdimError
+from marketdim.wording import listed, quoted
 
 log = logging.getLogger(__name__)
 

@@ -1,45 +1,25 @@
 """Users' lists of members: a history, a plain list, or a sheet of holdings."""
 
 import logging
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
 
-from app.files import limits
-from app.files.cells import kind_of, listed, quoted
+from app.files.cells import kind_of
 from app.files.formats import read_rows
 from app.files.headings import Row, find_name
 from app.files.holdings import are_stocks
 from app.files.member_dates import Line, one_ticker_a_line, read_spells
 from app.files.member_tables import find_member_tables
 from app.files.options import ReadOptions
-from app.files.tickers import DOTTED_CLASSES, canonical_ticker, other_spellings
-from marketdim.data.membership import Spell
+from marketdim.data.limits import STOCKS
+from marketdim.data.membership import Members, Spell
+from marketdim.data.tickers import canonical_ticker
 from marketdim.errors import MarketdimError
+from marketdim.wording import listed, quoted
 
 log = logging.getLogger(__name__)
 
 _SECTORS = ("sector", "gicssector", "sectorname", "industry")
-
-
-@dataclass(frozen=True)
-class Members:
-    spells: list[Spell]
-    sectors: dict[str, str]  # by ticker; empty unless the file has such a column
-
-    def spelled_as(self, tickers: Iterable[str]) -> "Members":
-        """Members that are not among `tickers` take the spelling that is: `BRKB` becomes `BRK.B`."""
-        return self._renamed(other_spellings({spell.ticker for spell in self.spells}, set(tickers)))
-
-    def spelled_for_yahoo(self) -> "Members":
-        return self._renamed({ticker.replace(".", ""): ticker for ticker in DOTTED_CLASSES})
-
-    def _renamed(self, names: Mapping[str, str]) -> "Members":
-        if found := sorted({spell.ticker for spell in self.spells} & names.keys()):
-            log.info("Took the members %s for %s.", listed(found), listed([names[ticker] for ticker in found]))
-        spells = (spell._replace(ticker=names.get(spell.ticker, spell.ticker)) for spell in self.spells)
-        return Members(list(dict.fromkeys(spells)), {names.get(key, key): it for key, it in self.sectors.items()})
 
 
 def read_members(path: Path, options: ReadOptions) -> Members:
@@ -57,7 +37,7 @@ def read_members(path: Path, options: ReadOptions) -> Members:
             sectors |= {ticker: sector for ticker, sector in cells if kind_of(sector) != "missing"}
     if not spells:
         raise MarketdimError(f"{path} lists no members.")
-    limits.STOCKS.check(len({spell.ticker for spell in spells}), path)
+    STOCKS.check(len({spell.ticker for spell in spells}), path)
     return Members(list(dict.fromkeys(spells)), sectors)
 
 

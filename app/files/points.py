@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from app.files import limits
-from app.files.cells import listed
 from app.files.dates import find_date_column
 from app.files.formats import enough_memory, read_table
 from app.files.numbers import holds_numbers, is_row_counter, read_numbers
@@ -15,6 +14,7 @@ from app.files.options import ReadOptions
 from app.files.table import Table
 from marketdim.arrays import Floats
 from marketdim.errors import MarketdimError
+from marketdim.wording import listed
 
 log = logging.getLogger(__name__)
 

@@ -5,24 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
-
-from app.files.cells import listed, quoted
 from app.files.choice import adds_to, named_by_file, price_tables
-from app.files.corroboration import corroborated
 from app.files.formats import enough_memory, list_files, read_tables
 from app.files.layouts import read_quotes, row_limit
-from app.files.merging import merge_quotes
 from app.files.options import ReadOptions
-from app.files.plausibility import check_prices, check_returns
-from app.files.quotes import Quotes
 from app.files.table import NoTableError, Table
+from marketdim.data.intake import panel_of
 from marketdim.data.panel import Panel
+from marketdim.data.quotes import Quotes
 from marketdim.errors import MarketdimError
+from marketdim.wording import listed, quoted
 
 log = logging.getLogger(__name__)
-
-_FRENCH_MISSING = (-99.99, -999.0)  # in Kenneth French's library
 
 
 def read_panel(paths: Sequence[Path], options: ReadOptions) -> Panel:
@@ -30,20 +24,7 @@ def read_panel(paths: Sequence[Path], options: ReadOptions) -> Panel:
     with enough_memory():
         quotes = named_by_file(list(_read_files(paths, options)))
         _report_fields(quotes)
-        source = quotes[0].source if len(quotes) == 1 else "The input"
-        days, tickers, values = merge_quotes(quotes, source)
-        quotes = [each for each in quotes if each.beside]  # the others' memory is freed
-        if options.returns is None:
-            check_prices(values, tickers, source)
-            return corroborated(Panel.of_prices(days, tickers, values), quotes)
-        values[np.isin(values, _FRENCH_MISSING)] = np.nan
-        check_returns(values, tickers, options.returns, source)
-        if options.returns == "percent":
-            values /= 100
-        if options.returns != "log":
-            with np.errstate(divide="ignore", invalid="ignore"):  # a loss of everything has no logarithm
-                np.log1p(values, out=values)
-        return Panel.of_returns(days, tickers, values)
+        return panel_of(quotes, options.returns)
 
 
 def _read_files(paths: Sequence[Path], options: ReadOptions) -> Iterator[tuple[str, list[Quotes]]]:

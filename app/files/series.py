@@ -1,13 +1,12 @@
 """One time series, and the columns beside it."""
 
 import logging
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from app.files import limits
-from app.files.cells import listed, plain_name, quoted
+from app.files.cells import plain_name
 from app.files.dates import find_date_column, read_dates
 from app.files.fields import CLOSES
 from app.files.formats import enough_memory, read_table
@@ -19,18 +18,12 @@ from app.files.table import Table
 from app.files.unheaded import with_headings
 from marketdim.arrays import Days, Floats, Ints
 from marketdim.errors import MarketdimError
+from marketdim.forecasting.report import SeriesTable
+from marketdim.wording import listed, quoted
 
 log = logging.getLogger(__name__)
 
 _CLOCK_NAMES = (*DATE_NAMES, "t", "step", "year", "week", "id")
-
-
-@dataclass(frozen=True)
-class SeriesTable:
-    name: str
-    target: Floats  # (rows,) float64, all finite: rows without a value are left out
-    others: dict[str, Floats]  # (rows,) each, NaN where missing
-    days: Days | None  # (rows,) oldest first; None without a column of dates
 
 
 def read_series(path: Path, options: ReadOptions, column: str | None) -> SeriesTable:

@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from app.files.cells import DATE, NUMBER, SUMMARY, plain_name, quoted
+from app.files.cells import DATE, NUMBER, SUMMARY, plain_name
 from app.files.headings import DATE_NAMES, Row, Top
-from app.files.limits import Limit
 from marketdim.arrays import Ints, Mask
+from marketdim.data.limits import Limit
 from marketdim.errors import MarketdimError
+from marketdim.wording import quoted
 
 log = logging.getLogger(__name__)
 

@@ -16,13 +16,15 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from app.files import limits
-from app.files.cells import kind_of, quoted
+from app.files.cells import kind_of
 from app.files.headings import TOP_ROWS, Row, Top, find_top
 from app.files.options import ReadOptions
 from app.files.sections import find_sections
 from app.files.stacking import stacked_tables
 from app.files.table import NoTableError, RowLimit, Table, text_table
+from marketdim.data.limits import CELLS, Limit
 from marketdim.errors import MarketdimError
+from marketdim.wording import quoted
 
 log = logging.getLogger(__name__)
 
@@ -170,10 +172,10 @@ def _find_delimiter(lines: list[str]) -> str:
     return ","
 
 
-def _check_length(path: Path, rows: limits.Limit, width: int, skipped: int) -> None:
+def _check_length(path: Path, rows: Limit, width: int, skipped: int) -> None:
     """Count lines without parsing them, and stop at the first limit passed."""
     is_packed = path.suffix.lower() in COMPRESSIONS
-    if not is_packed and path.stat().st_size <= min(rows.most * width, limits.CELLS.most):
+    if not is_packed and path.stat().st_size <= min(rows.most * width, CELLS.most):
         return  # each cell takes a byte at least
     size, feeds, returns = 0, 0, 0
     with _open(path) as stream:
@@ -183,7 +185,7 @@ def _check_length(path: Path, rows: limits.Limit, width: int, skipped: int) -> N
             feeds += int(np.count_nonzero(content == ord("\n")))
             returns += 0 if feeds else int(np.count_nonzero(content == ord("\r")))
             rows.check(max(feeds, returns) - skipped, path)
-            limits.CELLS.check((max(feeds, returns) - skipped) * width, path)
+            CELLS.check((max(feeds, returns) - skipped) * width, path)
             if is_packed:
                 limits.UNPACKED_BYTES.check(size, path)
 

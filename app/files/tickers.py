@@ -1,50 +1,15 @@
-"""One spelling for each ticker, so that members match prices."""
+"""Tickers as they stand in cells."""
 
 import re
-import unicodedata
-from collections import defaultdict
 
-from app.files import limits
-from marketdim.errors import MarketdimError
-
-# Only classes A to C: other single letters after a dot are exchanges, as in VOD.L.
-_SHARE_CLASS = re.compile(r"([A-Z]{1,5})[-/ _]([ABC])")
-_US_LISTING = re.compile(r"( U[SNWQ]( EQUITY)?| EQUITY|\.US)$")  # as Bloomberg and Stooq write it
+from marketdim.data.tickers import US_LISTING, canonical_ticker
 
 SYMBOL = re.compile(r"[A-Z^][A-Z0-9.=/-]{0,9}")
-# Funds write these without the dot. No rule tells them from FOXA or META, which have none.
-DOTTED_CLASSES = (
-    *("AGM.A", "AKO.A", "AKO.B", "BF.A", "BF.B", "BH.A", "BIO.B", "BRK.A", "BRK.B", "CRD.A", "CRD.B", "CWEN.A"),
-    *("GEF.B", "GTN.A", "HEI.A", "HVT.A", "LEN.B", "LGF.A", "LGF.B", "MOG.A", "MOG.B", "PBR.A", "TAP.A", "UHAL.B"),
-    "WSO.B",
-)
-
-
-def canonical_ticker(text: str) -> str:
-    """Capitals, single spaces and a dot before a share class: ` brk-b` is `BRK.B`, and `BTC-USD` stays."""
-    ticker = " ".join(unicodedata.normalize("NFKC", text).upper().split())
-    ticker = "".join(letter for letter in ticker if unicodedata.category(letter) != "Cf")  # invisible marks
-    limits.TICKER_LENGTH.check(len(ticker), f"{ticker[:20]!r}…")
-    if not ticker or not ticker.isprintable():
-        raise MarketdimError(f"{text!r} is no ticker: it is empty or holds a control character.")
-    return f"{parts[1]}.{parts[2]}" if (parts := _SHARE_CLASS.fullmatch(ticker)) else ticker
 
 
 def split_tickers(cell: str) -> list[str]:
     """Of a list in one cell, with or without Python's brackets and quotes. `BRK B` is one ticker."""
     parts = [part for each in re.split(r"[,;|]", cell) if (part := each.strip(" []{}'\""))]
-    if len(parts) != 1 or _US_LISTING.search(parts[0].upper()) or parts[0].upper().endswith(" INDEX"):
+    if len(parts) != 1 or US_LISTING.search(parts[0].upper()) or parts[0].upper().endswith(" INDEX"):
         return parts
     return canonical_ticker(parts[0]).split() if parts[0].count(" ") == 1 else parts[0].split()
-
-
-def other_spellings(wanted: set[str], known: set[str]) -> dict[str, str]:
-    """For wanted tickers that are not known, the only known one that differs by a class's dot or a US suffix."""
-
-    def bare(ticker: str) -> str:
-        return re.sub(r"[-./ ](?=[ABC]$)", "", _US_LISTING.sub("", ticker).rstrip("."))
-
-    spellings = defaultdict(list)
-    for ticker in known:
-        spellings[bare(ticker)].append(ticker)
-    return {ticker: found[0] for ticker in wanted - known if len(found := spellings[bare(ticker)]) == 1}

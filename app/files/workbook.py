@@ -14,12 +14,13 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from app.files import limits
-from app.files.cells import kind_of, quoted
+from app.files.cells import kind_of
 from app.files.headings import TOP_ROWS, Row, find_top
 from app.files.sections import find_sections
 from app.files.stacking import stacked_tables
 from app.files.table import NoTableError, RowLimit, Table, text_table
 from marketdim.errors import MarketdimError
+from marketdim.wording import quoted
 
 
 def read_workbook_tables(path: Path, title: str, sheet: str | None, row_limit: RowLimit) -> list[Table]:

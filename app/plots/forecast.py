@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from app.files.series import SeriesTable
 from app.plots.figure import BLUE, GREEN, GREY, ORANGE, chart
+from marketdim.forecasting.report import SeriesTable
 from marketdim.forecasting.selection import CHAIN, LINEAR, NO_CHANGE
 from marketdim.forecasting.walk import MODEL, Walk
 

@@ -4,10 +4,9 @@ from datetime import date
 
 import sqlalchemy as sa
 
-from app.files.members import Members
 from app.storage.stocks import set_sectors
 from app.storage.universes import Universe, load_spells, replace_spells
-from marketdim.data.membership import EVERY_STOCK, Spell, replaced_from
+from marketdim.data.membership import EVERY_STOCK, Members, Spell, replaced_from
 
 
 def apply_members(connection: sa.Connection, universe: Universe, members: Members, since: date | None) -> str | None:

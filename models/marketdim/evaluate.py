@@ -11,6 +11,14 @@ from marketdim.geometry.stack import Stack
 from marketdim.method import Method
 from marketdim.results import WindowResult
 
+SQUARES = 10  # days × days matrices that the estimators hold for a window: scores, distances, paths
+
+
+def window_bytes(windows: Windows) -> int:
+    """About what the widest window takes while it is computed."""
+    stocks = int(windows.members.sum(axis=1).max(initial=1))
+    return 8 * windows.length * (stocks + SQUARES * windows.length)
+
 
 def evaluate(
     windows: Windows, method: Method, estimators: Sequence[str], device: str = "cpu", with_features: bool = False

@@ -18,8 +18,9 @@ def nightly_estimators() -> tuple[type[Estimator], ...]:
     return tuple(estimator for estimator in ESTIMATORS.values() if estimator.nightly)
 
 
-def nightly_series() -> tuple[str, ...]:
-    return tuple(series.name for estimator in nightly_estimators() for series in estimator.series)
+def nightly_series(training: bool = True) -> tuple[str, ...]:
+    """With or without those that need torch."""
+    return tuple(series.name for each in nightly_estimators() if training or not each.trains for series in each.series)
 
 
 def parse_series(text: str | Iterable[str], also: Iterable[str] = ()) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import main
-from marketdim.estimators import pca
+from marketdim.estimators import PCA
 from marketdim.registry import nightly_series
 from tests.data import data_file
 
@@ -119,12 +119,12 @@ def test_an_undefined_estimate_says_why():
 
 
 def test_a_failed_estimator_keeps_the_others_and_exits_non_zero(monkeypatch):
-    def fail_on_this_market(stack, method, estimate=pca.estimate):
+    def fail_on_this_market(self, stack, estimate=PCA.measure):
         if stack.tables[0].shape == (60, 7):
             raise ArithmeticError("no convergence")
-        return estimate(stack, method)
+        return estimate(self, stack)
 
-    monkeypatch.setattr(pca, "estimate", fail_on_this_market)
+    monkeypatch.setattr(PCA, "measure", fail_on_this_market)
     result = rolling(market(7, days=62), series="pca_variance,twonn")
     assert result.exit_code == 1
     assert "no convergence" in result.stderr

@@ -10,8 +10,7 @@ from typing import Any, Self
 import sqlalchemy as sa
 
 from app import calendar
-from app.files.history import check_history, until
-from app.files.members import Members, read_members
+from app.files.members import read_members
 from app.files.options import ReadOptions
 from app.files.prices import read_panel
 from app.runs.report import Report
@@ -33,7 +32,8 @@ from app.storage.universes import (
     load_spells,
     remove_universe,
 )
-from marketdim.data.membership import EVERY_STOCK
+from marketdim.data.history import check_history, until
+from marketdim.data.membership import EVERY_STOCK, Members
 from marketdim.data.merge import Merged
 from marketdim.data.panel import Panel
 from marketdim.data.screen import with_kind
@@ -131,7 +131,7 @@ def follow(database: Database, universe: Universe, report: Report) -> None:
 
 def _create(connection: sa.Connection, name: str, panel: Panel, members: Members | None, method: Method) -> Universe:
     spells = members.spells if members else None
-    check_history(panel, spells, method)
+    check_history(panel, spells, method.window)
     method = with_kind(method, lay_out(panel, spells, method.window).windows.members, is_index=name == BUILT_IN)
     return add_universe(connection, name, "files", method, panel.from_prices)
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from app.files.members import Members, read_members
+from app.files.members import read_members
 from app.files.options import ReadOptions
 from app.sources.members import apply_members, store_members
 from app.storage.returns import stored_days
 from app.storage.stocks import load_stocks
 from app.storage.universes import Universe
-from marketdim.data.membership import is_plain_list
+from marketdim.data.membership import Members, is_plain_list
 from marketdim.errors import MarketdimError
 from marketdim.wording import some_of
 

@@ -6,12 +6,11 @@ from datetime import date, timedelta
 import sqlalchemy as sa
 
 from app import calendar
-from app.files.members import Members
 from app.sources.members import store_members
 from app.storage.returns import stored_days
 from app.storage.stocks import set_sectors
 from app.storage.universes import Universe, change_universe, load_spells
-from marketdim.data.membership import is_plain_list
+from marketdim.data.membership import Members, is_plain_list
 
 PASSING = timedelta(days=14)  # a shorter list that has stood for longer was meant
 

@@ -10,14 +10,14 @@ import numpy as np
 import sqlalchemy as sa
 
 from app import calendar
-from app.files.members import Members, read_members
+from app.files.members import read_members
 from app.files.options import ReadOptions
 from app.sources.members import apply_members
 from app.storage.publications import newest_value
 from app.storage.universes import Universe
 from marketdim.analysis.context import MIN_MEMBERS
 from marketdim.arrays import Mask
-from marketdim.data.membership import Spell, is_plain_list, member_mask
+from marketdim.data.membership import Members, Spell, is_plain_list, member_mask
 from marketdim.data.screen import MIN_STOCKS
 from marketdim.errors import MarketdimError
 

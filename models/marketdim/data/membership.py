@@ -1,12 +1,18 @@
 """Who was in a universe, and when."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 
 from marketdim.arrays import Days, Mask
+from marketdim.data.tickers import DOTTED_CLASSES, other_spellings
+from marketdim.wording import listed
+
+log = logging.getLogger(__name__)
 
 EVERY_STOCK = ""  # as a ticker: there was no list then, so each stock that had a price was a member
 
@@ -17,6 +23,25 @@ class Spell(NamedTuple):
     ticker: str
     start: date | None = None
     end: date | None = None
+
+
+@dataclass(frozen=True)
+class Members:
+    spells: list[Spell]
+    sectors: dict[str, str]  # by ticker; empty unless the file has such a column
+
+    def spelled_as(self, tickers: Iterable[str]) -> "Members":
+        """Members that are not among `tickers` take the spelling that is: `BRKB` becomes `BRK.B`."""
+        return self._renamed(other_spellings({spell.ticker for spell in self.spells}, set(tickers)))
+
+    def spelled_for_yahoo(self) -> "Members":
+        return self._renamed({ticker.replace(".", ""): ticker for ticker in DOTTED_CLASSES})
+
+    def _renamed(self, names: Mapping[str, str]) -> "Members":
+        if found := sorted({spell.ticker for spell in self.spells} & names.keys()):
+            log.info("Took the members %s for %s.", listed(found), listed([names[ticker] for ticker in found]))
+        spells = (spell._replace(ticker=names.get(spell.ticker, spell.ticker)) for spell in self.spells)
+        return Members(list(dict.fromkeys(spells)), {names.get(key, key): it for key, it in self.sectors.items()})
 
 
 def member_mask(spells: Iterable[Spell], days: Days, tickers: Sequence[str]) -> Mask:

@@ -26,6 +26,10 @@ class Projection:
     estimate: float | None  # the correlation dimension, if it chose the dimension
     quality: Quality  # over the distinct rows
 
+    @property
+    def columns(self) -> dict[str, list[float]]:
+        return {f"x{index}": column.tolist() for index, column in enumerate(self.coordinates.T, 1)}
+
 
 def project(table: Floats, name: str, dimensions: int | None, method: Method) -> Projection:
     """Map the rows of a finite `table` (rows, columns) by the method called `name`. Equal rows get equal places."""

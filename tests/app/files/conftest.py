@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from marketdim.wording import AS_FLAGS
+
 
 @pytest.fixture
 def prices():
@@ -22,3 +24,10 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(autouse=True)
+def _as_on_the_command_line():
+    outside = AS_FLAGS.set(True)
+    yield
+    AS_FLAGS.reset(outside)

@@ -28,6 +28,7 @@ PRICES = {
     "metatrader_no_header": ([], "'close'"),
 }
 MEMBERS = {
+    "etf_cash_rows": "'USD', 'ZZM4'",
     "holdings_then_trades": "left out the table from line 10",
     "broker_total_rows": "'900000AA1', 'Futures Cash', 'Cash & Money Market', 'Account Total'",
     "date_tickers_history": "",

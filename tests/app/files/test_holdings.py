@@ -5,9 +5,9 @@ from datetime import date
 
 import pytest
 
-from app.files.members import Members, read_members
+from app.files.members import read_members
 from app.files.options import ReadOptions
-from marketdim.data.membership import Spell
+from marketdim.data.membership import Members, Spell
 
 
 def rows(pattern, tickers=("ALFA", "BRVO", "CHRL")):

@@ -11,8 +11,9 @@ from app.files.members import read_members
 from app.files.options import ReadOptions
 from app.files.points import read_points
 from app.files.prices import read_panel
+from marketdim.data.limits import CELLS, DATES, STOCKS, TICKER_LENGTH, Limit
 from marketdim.errors import MarketdimError
-from marketdim.method import MAX_WINDOW
+from marketdim.method import WINDOW
 
 
 def read_prices(path, options):
@@ -63,10 +64,10 @@ def test_rows_of_points(write):
 
 
 def test_long_tables(write):
-    assert_past(limits.STOCKS, write(long_text(limits.STOCKS.most + 1, 1)))
-    assert_past(limits.DATES, write(long_text(1, limits.DATES.most + 1)))
-    assert_past(limits.CELLS, write(long_text(limits.STOCKS.most, 25_000)))
-    assert_past(limits.TICKER_LENGTH, write(f"date,ticker,close\n2024-01-02,{'A' * 101},5\n"))
+    assert_past(STOCKS, write(long_text(STOCKS.most + 1, 1)))
+    assert_past(DATES, write(long_text(1, DATES.most + 1)))
+    assert_past(CELLS, write(long_text(STOCKS.most, 25_000)))
+    assert_past(TICKER_LENGTH, write(f"date,ticker,close\n2024-01-02,{'A' * 101},5\n"))
 
 
 def test_a_stray_cell_in_a_sheets_far_corner(tmp_path):
@@ -78,6 +79,6 @@ def test_a_stray_cell_in_a_sheets_far_corner(tmp_path):
 
 def test_each_limit_is_documented():
     page = (Path(__file__).parents[3] / "docs" / "files.md").read_text(encoding="utf-8")
-    for most in (MAX_WINDOW, *(each.most for each in vars(limits).values() if isinstance(each, limits.Limit))):
+    for most in (WINDOW.high, *(each.most for each in (vars(limits) | globals()).values() if isinstance(each, Limit))):
         spellings = (f"| {most:,} ", f"| {most / 10**6:g} million ", f"| {most / 10**6:g} MB", f"| {most / 10**9:g} GB")
         assert any(spelling in page for spelling in spellings), most

@@ -5,8 +5,8 @@ import pytest
 
 from app.files.members import read_members
 from app.files.options import ReadOptions
-from app.files.tickers import canonical_ticker
 from marketdim.data.membership import Spell
+from marketdim.data.tickers import canonical_ticker
 from marketdim.errors import MarketdimError
 from tests.data import data_file
 

@@ -8,13 +8,11 @@ from itertools import compress
 
 import numpy as np
 
-from app.files.cells import listed
 from marketdim.data.membership import Spell
 from marketdim.data.panel import Panel
 from marketdim.data.screen import MIN_STOCKS
 from marketdim.errors import MarketdimError
-from marketdim.method import Method
-from marketdim.wording import some_of
+from marketdim.wording import listed, option, some_of
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +38,7 @@ def without_strays(panel: Panel, latest: date) -> Panel:
     return until(panel, max(latest, panel.days[leaps.argmax()].item())) if is_mistake else panel
 
 
-def check_history(panel: Panel, spells: Sequence[Spell] | None, method: Method) -> None:
+def check_history(panel: Panel, spells: Sequence[Spell] | None, window: int) -> None:
     """Refuse a whole history that has too few stocks or days, or that never moves."""
     stocks = np.asarray(panel.priced.any(axis=0))
     if spells is not None:
@@ -56,10 +54,10 @@ def check_history(panel: Panel, spells: Sequence[Spell] | None, method: Method) 
         names = listed(list(compress(panel.tickers, stocks)))
         raise MarketdimError(f"At least {MIN_STOCKS} stocks are needed, and there are values for {count} ({names}).")
     days = int((panel.priced & stocks).any(axis=1).sum())
-    if days < (needed := method.window + panel.from_prices):
+    if days < (needed := window + panel.from_prices):
         raise MarketdimError(
-            f"The history is too short: a window of {method.window} returns needs {needed} dates, and there are "
-            f"{days}. Add earlier dates, or pass a smaller --window."
+            f"The history is too short: a window of {window} returns needs {needed} dates, and there are "
+            f"{days}. Add earlier dates, or pass a smaller {option('window')}."
         )
     known = np.isfinite(panel.moves)
     lowest = panel.moves.min(axis=0, where=known, initial=np.inf)

@@ -1,9 +1,11 @@
-"""What `marketdim forecast` prints and writes. Without dates, a row is known by its number, from 1."""
+"""A series, and what is reported of its forecasts. Without dates, a row is known by its number, from 1."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from app.files.series import SeriesTable
+import numpy as np
+
+from marketdim.arrays import Days, Floats
 from marketdim.forecasting.selection import CHAIN, LINEAR, NO_CHANGE
 from marketdim.forecasting.walk import MODEL, Walk
 from marketdim.results import significant
@@ -13,6 +15,19 @@ _NOTES = {
     LINEAR: "The chain did not clearly beat both baselines on validation data, so the forecast is the linear model's.",
     NO_CHANGE: 'No model clearly beat the baselines on validation data, so the forecast is "no change".',
 }
+
+
+@dataclass(frozen=True)
+class SeriesTable:
+    name: str
+    target: Floats  # (rows,) float64, all finite: rows without a value are left out
+    others: dict[str, Floats]  # (rows,) each, NaN where missing
+    days: Days | None  # (rows,) oldest first; None without a column of dates
+
+    @property
+    def inputs(self) -> Floats:
+        """(rows, others)"""
+        return np.array(list(self.others.values())).reshape(len(self.others), len(self.target)).T
 
 
 def summary(series: SeriesTable, walk: Walk) -> dict[str, Any]:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.files.merging import merge_beside
-from app.files.quotes import Quotes
 from marketdim.arrays import Floats, Mask
 from marketdim.data.evidence import with_evidence
+from marketdim.data.grid import merge_beside
 from marketdim.data.panel import Panel
+from marketdim.data.quotes import Quotes
 
 log = logging.getLogger(__name__)
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.files import limits
-from app.files.cells import quoted
-from app.files.quotes import Quotes
 from marketdim.arrays import Days, Floats, Ints
+from marketdim.data import limits
+from marketdim.data.quotes import Quotes
 from marketdim.errors import MarketdimError
+from marketdim.wording import quoted
 
 _SAME = 1e-6  # relative; a price saved in single precision still equals itself
 

@@ -15,6 +15,7 @@ class Summary:
     """On how many dates each thing happened."""
 
     def __init__(self) -> None:
+        self.dates = 0
         self.insufficient: Counter[str] = Counter()
         self.undefined: Counter[str] = Counter()
         self.failures: Counter[str] = Counter()
@@ -22,6 +23,7 @@ class Summary:
         self.doubts: set[Doubt] = set()
 
     def add(self, result: WindowResult, series: Iterable[str]) -> None:
+        self.dates += 1
         self.left_out.update(result.excluded.items())
         self.doubts.update(result.doubts)
         self.failures.update(f"{name}: {error}" for name, error in result.failures.items())
@@ -31,8 +33,8 @@ class Summary:
             if empty := [name for name in series if estimate.values.get(name, 0) is None]:
                 self.undefined[f"{', '.join(empty)}: {estimate.reason}"] += 1
 
-    def check_some_value(self, dates: int) -> None:
-        if self.insufficient.total() == dates:
+    def check_some_value(self) -> None:
+        if self.insufficient.total() == self.dates:
             reasons = ", ".join(sorted({reason for _, reason in self.left_out}))
             why = f" (left out for: {reasons})" if reasons else ""
             raise MarketdimError(f"No date has a value: {self.insufficient.most_common(1)[0][0]}{why}.")
@@ -41,7 +43,7 @@ class Summary:
         if self.failures:
             raise MarketdimError(f"Some values are empty because an estimator failed.{_tally(self.failures)}")
 
-    def report(self, dates: int) -> None:
+    def report(self) -> None:
         if self.left_out:
             stocks = len({ticker for ticker, _ in self.left_out})
             most = Counter({f"{ticker!r}, {reason}": count for (ticker, reason), count in self.left_out.items()})
@@ -49,7 +51,9 @@ class Summary:
         if self.doubts:
             log.warning("%s", about_doubts(self.doubts))
         if self.insufficient:
-            log.warning("%d of %d dates have no values.%s", self.insufficient.total(), dates, _tally(self.insufficient))
+            log.warning(
+                "%d of %d dates have no values.%s", self.insufficient.total(), self.dates, _tally(self.insufficient)
+            )
         if self.undefined:
             log.warning("Some values are undefined.%s", _tally(self.undefined))
 

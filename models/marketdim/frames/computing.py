@@ -1,0 +1,50 @@
+"""Computing windows in the caller's process, or on joblib's where it asks for them."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+from tqdm.auto import tqdm
+
+from marketdim.data.windows import Windows
+from marketdim.errors import MarketdimError
+from marketdim.evaluate import evaluate, window_bytes
+from marketdim.method import Method
+from marketdim.network import require_torch
+from marketdim.registry import ESTIMATORS
+from marketdim.results import WindowResult
+
+_CHUNK_BYTES = 32 << 20
+
+
+def one_thread(trains: bool = False) -> AbstractContextManager[Any]:
+    """For as long as the block lasts. The matrices are small, and threads would change how their sums round."""
+    if trains:
+        require_torch()
+        import torch  # noqa: F401  (only a library that is loaded can be limited)
+    return threadpool_limits(1)
+
+
+def compute(
+    windows: Windows, method: Method, estimators: tuple[str, ...], n_jobs: int | None, progress: bool
+) -> Iterator[WindowResult]:
+    if n_jobs is not None and (not isinstance(n_jobs, int) or n_jobs == 0):
+        raise MarketdimError(f"`n_jobs` must be a number of processes, or -1 for one on each core, not {n_jobs!r}.")
+    size = min(max(_CHUNK_BYTES // window_bytes(windows), 1), 128)
+    chunks = (windows.select(slice(start, start + size)) for start in range(0, len(windows), size))
+    if n_jobs in (None, 1):
+        finished = (_evaluate(chunk, method, estimators) for chunk in chunks)
+    else:
+        from joblib import Parallel, delayed
+
+        finished = Parallel(n_jobs, return_as="generator")(delayed(_evaluate)(it, method, estimators) for it in chunks)
+    with tqdm(total=len(windows), unit="date", disable=not progress) as bar:
+        for results in finished:
+            bar.update(len(results))
+            yield from results
+
+
+def _evaluate(windows: Windows, method: Method, estimators: tuple[str, ...]) -> list[WindowResult]:
+    with one_thread(any(ESTIMATORS[name].trains for name in estimators)):
+        return evaluate(windows, method, estimators)
