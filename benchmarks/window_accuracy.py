@@ -9,14 +9,13 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from marketdim.data.screen import OUTLIER, screen
-from marketdim.data.splits import BELIEVED, judge_returns
 from marketdim.data.windows import Windows
 from marketdim.estimators import Autoencoder
 from marketdim.estimators.rules import variance_count
 from marketdim.evaluate import evaluate
 from marketdim.geometry.stack import Stack
 from marketdim.method import Method
-from tests.reference.measuring import run_estimator
+from tests.reference.measuring import false_returns, run_estimator
 from tests.reference.plain import full_network_spectrum
 from tests.reference.planted import planted
 from tests.reference.real_data import data_file, real_windows
@@ -84,7 +83,7 @@ def false_moves(windows: Windows, trials: int = 2000) -> Iterator[Row]:
             raw = raw[:, random.choice(np.flatnonzero(~np.isnan(raw).any(axis=0)), 10, replace=False)]
             faulty, day = raw.copy(), random.integers(len(raw))
             faulty[day : day + len(moves), 0] += np.log(moves)[: len(raw) - day]
-            found += judge_returns(faulty)[day, 0] > BELIEVED
+            found += false_returns(faulty)[day, 0]
             stack = Stack([screen(each, Method(kind="portfolio")).table for each in (raw, faulty)], [10, 10])
             harmless += np.ptp(variance_count(stack.singular_values, 0.9)) <= 1
         result = f"set aside in {found:,} of {trials:,} trials; `pca_variance` within 1 in {harmless:,}"
@@ -102,7 +101,7 @@ def real_moves(windows: Windows) -> Iterator[Row]:
     doubted = {
         (windows.tickers[np.flatnonzero(windows.members[index])[stock]], windows.ends[index] + row)
         for index in range(len(windows))
-        for row, stock in np.argwhere(judge_returns(windows.raw(index)) > BELIEVED)
+        for row, stock in np.argwhere(false_returns(windows.raw(index)))
     }
     yield (
         "Clean returns that a small portfolio takes for false",

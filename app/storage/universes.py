@@ -100,7 +100,7 @@ def replace_spells(connection: sa.Connection, universe: Universe, spells: Collec
     if not changed:
         return
     connection.execute(memberships.delete().where(memberships.c.universe_id == universe.id))
-    rows = [{"ticker": ticker, "start_date": start, "end_date": end} for ticker, start, end in set(spells)]
+    rows = [{"ticker": ticker, "start_date": start, "end_date": end} for ticker, start, end, _ in set(spells)]
     connection.execute(memberships.insert().values(universe_id=universe.id), rows)
     ask_for_review(connection, universe, date.min)
 

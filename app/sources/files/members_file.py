@@ -70,4 +70,4 @@ def _as_stored(connection: sa.Connection, universe: Universe, members: Members) 
 
 
 def _rows(members: Members) -> Rows:
-    return [f"{ticker},{start or ''},{end or ''}" for ticker, start, end in members.spells]
+    return [f"{ticker},{start or ''},{end or ''}" for ticker, start, end, _ in members.spells]

@@ -22,7 +22,7 @@ def needed_ranges(spells: Iterable[Spell], start: date, end: date, window: int) 
     """For each stock, the days that its windows between two dates draw on."""
     needed: dict[str, Request] = {}
     first_row = calendar.session_before(start, window)  # those days' members decide which of them are holes
-    for ticker, joined, left in spells:
+    for ticker, joined, left, _ in spells:
         if (joined or date.min) > end or (left or date.max) <= first_row:
             continue
         first = calendar.session_before(max(joined or start, start), window + SPARE_DAYS)

@@ -1,14 +1,14 @@
 """Who was in a universe, and when."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 
-from marketdim.arrays import Days, Mask
+from marketdim.arrays import Days, Floats, Mask
 from marketdim.data.tickers import DOTTED_CLASSES, other_spellings
 from marketdim.wording import listed
 
@@ -23,6 +23,7 @@ class Spell(NamedTuple):
     ticker: str
     start: date | None = None
     end: date | None = None
+    weight: float | None = None  # of a holding: its share of the gross value, negative if it is short
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,27 @@ class Members:
 
 def member_mask(spells: Iterable[Spell], days: Days, tickers: Sequence[str]) -> Mask:
     """(days, tickers) True where the stock was a member. Every spell's ticker must be among `tickers`."""
-    column = {ticker: index for index, ticker in enumerate(tickers)}
     mask = np.zeros((len(days), len(tickers)), dtype=bool)
-    for ticker, start, end in spells:
-        first = None if start is None else days.searchsorted(np.datetime64(start))
-        last = None if end is None else days.searchsorted(np.datetime64(end))
-        mask[first:last, column[ticker]] = True
+    for _, cells in _cells(spells, days, tickers):
+        mask[cells] = True
     return mask
+
+
+def weight_table(spells: Sequence[Spell], days: Days, tickers: Sequence[str]) -> Floats | None:
+    """(days, tickers) Zero where a stock has no weight; None if none ever has one."""
+    if not (holdings := [spell for spell in spells if spell.weight is not None]):
+        return None
+    weights = np.zeros((len(days), len(tickers)))
+    for spell, cells in _cells(holdings, days, tickers):
+        weights[cells] += spell.weight
+    return weights
+
+
+def _cells(spells: Iterable[Spell], days: Days, tickers: Sequence[str]) -> Iterator[tuple[Spell, tuple[slice, int]]]:
+    column = {ticker: index for index, ticker in enumerate(tickers)}
+    for spell in spells:
+        first, last = (day and days.searchsorted(np.datetime64(day)) for day in (spell.start, spell.end))
+        yield spell, (slice(first, last), column[spell.ticker])
 
 
 def is_plain_list(spells: Iterable[Spell]) -> bool:
@@ -63,9 +78,10 @@ def replaced_from(old: Iterable[Spell], new: Iterable[Spell], day: date) -> list
     """The old members before `day`, and the new ones from then on. A stay on both sides remains one spell."""
     before = [spell._replace(end=min(spell.end or day, day)) for spell in old if (spell.start or date.min) < day]
     after = [spell._replace(start=max(spell.start or day, day)) for spell in new if (spell.end or date.max) > day]
-    ending = {spell.ticker: spell for spell in before if spell.end == day}
-    staying = {spell.ticker for spell in after if spell.start == day} & ending.keys()
+    ending = {(spell.ticker, spell.weight): spell for spell in before if spell.end == day}
+    staying = {(spell.ticker, spell.weight) for spell in after if spell.start == day} & ending.keys()
     joined = [
-        it._replace(start=ending[it.ticker].start) if it.start == day and it.ticker in staying else it for it in after
+        it._replace(start=ending[key].start) if it.start == day and (key := (it.ticker, it.weight)) in staying else it
+        for it in after
     ]
-    return [spell for spell in before if not (spell.end == day and spell.ticker in staying)] + joined
+    return [it for it in before if not (it.end == day and (it.ticker, it.weight) in staying)] + joined

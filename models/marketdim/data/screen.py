@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, TypeVar, get_args
 
 import numpy as np
@@ -19,6 +20,7 @@ KEPT, GAPS, STALE, OUTLIER = range(4)
 
 MIN_STOCKS = 3
 MARKET_MEMBERS = 50  # with fewer, one firm's collapse is the news
+MOST_LACKING = 0.1  # of holdings' gross value
 OUTLIER_RATIO = 5
 MIN_TYPICAL_SPREAD = 0.01  # or bond funds would evict the stocks
 _RETURN_ROUNDING = 1e-6  # returns are float32
@@ -58,6 +60,29 @@ class Screened:
     verdicts: Ints  # (members,) an index into REASONS
     insufficient: str | None  # why the window has no value
     judged: Ints | None  # (days, members) in a portfolio, the verdict on each return
+    believed: Floats  # (days, members) the log returns, with NaN where one is missing or set aside
+    scales: Floats | None = None  # (kept stocks,) what each column of `table` was multiplied by
+    weights: Floats | None = None  # (kept stocks,) of holdings: signed, with a gross of 1
+
+    @cached_property
+    def returns(self) -> Floats:
+        """(days, kept stocks) Neither centred nor scaled."""
+        return self.believed.compress(self.verdicts == KEPT, axis=1).astype(np.float64, copy=False)
+
+    @cached_property
+    def simple_returns(self) -> Floats:
+        """(days, kept stocks) Centred. Money adds up in these, and not in log returns."""
+        return _centre(np.expm1(self.returns))[0]
+
+
+def for_holdings(method: _Prepared) -> _Prepared:
+    """Holdings make a portfolio."""
+    if method.kind == "market" or method.standardize:
+        why = f"{option('standardize')} would undo their weights" if method.standardize else "a market has no weights"
+        raise MarketdimError(f"{option('holdings')} cannot be taken, since {why}. Use {option('members')}.")
+    if method.kind is None:
+        log.info("Taken as a portfolio, since it has holdings. Its screen keeps every real move.")
+    return replace(method, kind="portfolio")
 
 
 def with_kind(method: _Prepared, members: Mask, is_index: bool = False) -> _Prepared:
@@ -78,7 +103,8 @@ def with_kind(method: _Prepared, members: Mask, is_index: bool = False) -> _Prep
 def screen_window(windows: Windows, index: int, method: Preparation) -> tuple[Screened, list[Doubt]]:
     """With the returns that it sets aside, or keeps in doubt."""
     raw = windows.raw(index)
-    screened = screen(raw, method, windows.confirmed_in(index) if method.kind == "portfolio" else None)
+    confirmed = windows.confirmed_in(index) if method.kind == "portfolio" else None
+    screened = screen(raw, method, confirmed, windows.kept_in(index), windows.weights_of(index))
     if (judged := screened.judged) is None or not len(cells := np.argwhere(judged != ORDINARY)):
         return screened, []
     tickers, days = windows.members_of(index), windows.dates_in(index).tolist()
@@ -88,12 +114,20 @@ def screen_window(windows: Windows, index: int, method: Preparation) -> tuple[Sc
     ]
 
 
-def screen(raw: Floats, method: Preparation, confirmed: Mask | None = None) -> Screened:
+def screen(
+    raw: Floats,
+    method: Preparation,
+    confirmed: Mask | None = None,
+    ruled_real: Mask | None = None,
+    weights: Floats | None = None,
+) -> Screened:
     """Screen one window (days, members) of log returns in which NaN is missing."""
     days, members = raw.shape
     is_portfolio = method.kind == "portfolio" and method.screens
-    judged = judge_returns(raw, confirmed) if is_portfolio else None
-    centred, spread = _centre(raw if judged is None else np.where(judged > BELIEVED, np.nan, raw))
+    in_question = raw if ruled_real is None else np.where(ruled_real, np.nan, raw)
+    judged = judge_returns(in_question, confirmed) if is_portfolio else None
+    believed = raw if judged is None else np.where(judged > BELIEVED, np.nan, raw)
+    centred, spread = _centre(believed)
     missing = np.isnan(raw).sum(axis=0, dtype=np.int16)  # of `raw`, so that a false return never costs a stock
     verdicts = np.zeros(members, dtype=np.int8)
     if not method.screens:
@@ -103,20 +137,34 @@ def screen(raw: Floats, method: Preparation, confirmed: Mask | None = None) -> S
         verdicts[missing > days / 10] = GAPS
         if not is_portfolio and (passed := verdicts == KEPT).any():
             typical = max(float(np.median(spread[passed])), MIN_TYPICAL_SPREAD)
-            verdicts[passed & (spread > OUTLIER_RATIO * typical)] = OUTLIER
+            verdicts[
+                passed & ((spread if ruled_real is None else _centre(in_question)[1]) > OUTLIER_RATIO * typical)
+            ] = OUTLIER
 
     kept = verdicts == KEPT
     table = (centred if method.centres else np.nan_to_num(raw.astype(np.float64))).compress(kept, axis=1)
-    if method.standardize:
-        table = standardize(table * (spread[kept] > 0))
-    return Screened(table, verdicts, _insufficiency(verdicts, spread), judged)
+    scales, insufficient = None, _insufficiency(verdicts, spread, is_weighted=weights is not None)
+    if weights is not None:
+        # A price that never moves is cash in all but name, and no position.
+        sizes = np.where((verdicts == STALE) & (spread == 0), 0, np.abs(weights))
+        insufficient = _lack_of_coverage(sizes, kept & ~np.isnan(raw[-1])) or insufficient
+        weights = weights[kept] / (sizes[kept].sum() or 1)
+        scales = np.abs(weights) / (np.abs(weights).max(initial=0) or 1)
+        table *= scales
+    elif method.standardize:
+        spreads = _spreads(table * (spread[kept] > 0))
+        table, scales = table / spreads, 1 / spreads
+    return Screened(table, verdicts, insufficient, judged, believed, scales, weights)
 
 
 def standardize(table: Floats) -> Floats:
     """Give each column of (rows, columns) unit variance, without centring it. A constant column becomes zeros."""
+    return table / _spreads(table)
+
+
+def _spreads(table: Floats) -> Floats:
     spread = table.std(axis=0)
-    varies = spread > _ROUNDING * np.abs(table).max(axis=0)
-    return table / np.where(varies, spread, np.inf)
+    return np.where(spread > _ROUNDING * np.abs(table).max(axis=0), spread, np.inf)
 
 
 def _centre(raw: Floats) -> tuple[Floats, Floats]:
@@ -134,9 +182,16 @@ def _centre(raw: Floats) -> tuple[Floats, Floats]:
     return table, spread
 
 
-def _insufficiency(verdicts: Ints, spread: Floats) -> str | None:
+def _lack_of_coverage(sizes: Floats, priced: Mask) -> str | None:
+    lacking = sizes[~priced].sum() / (sizes.sum() or 1)
+    if lacking > MOST_LACKING + _ROUNDING:
+        return f"holdings that make up {lacking:.0%} of the gross value lack usable prices, and a tenth is the most"
+    return None
+
+
+def _insufficiency(verdicts: Ints, spread: Floats, is_weighted: bool) -> str | None:
     kept, complete = verdicts == KEPT, verdicts != GAPS
-    count, needed = np.count_nonzero(kept), max(MIN_STOCKS, (len(verdicts) + 1) // 2)
+    count, needed = np.count_nonzero(kept), max(MIN_STOCKS, 0 if is_weighted else (len(verdicts) + 1) // 2)
     if complete.any() and not spread[complete].any():
         return "no stock's returns vary in this window"
     if count < needed:

@@ -57,12 +57,14 @@ def about_doubts(doubts: Collection[Doubt], most: int = 20) -> str:
     return f"Large returns in doubt: {'; '.join(map(str, ordered[:most]))}{more}."
 
 
-def judge_returns(returns: Floats, confirmed: Mask | None = None) -> Ints:
+def judge_returns(returns: Floats, confirmed: Mask | None = None) -> Ints | None:
     """(days, stocks) An index into VERDICTS for each of a window's log returns that is in doubt, or else ORDINARY.
 
-    NaN is missing. A return that the source has `confirmed` is in doubt only if the next jump undoes it.
+    None if no return is large. NaN is missing. One that the source has `confirmed` is in doubt only if it is undone.
     """
     large = np.abs(returns) >= LARGE
+    if not large.any():
+        return None
     verdicts = np.full(returns.shape, ORDINARY, dtype=np.int8)
     for stock in np.flatnonzero(large.any(axis=0)).tolist():
         unconfirmed = large[:, stock] if confirmed is None else large[:, stock] & ~confirmed[:, stock]

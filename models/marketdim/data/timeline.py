@@ -1,6 +1,6 @@
 """From a history to the windows that it holds."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from marketdim.arrays import Days, Floats, Ints, Mask
 from marketdim.data.exchanges import HABIT_ROWS, LONGEST_CLOSURE, closures, days_since, shared_absences
 from marketdim.data.holes import RECENT_DAYS, WEEKEND_MEMORY, find_holes, live_rows, seen_within
-from marketdim.data.membership import EVERY_STOCK, Spell, member_mask
+from marketdim.data.membership import EVERY_STOCK, Spell, member_mask, weight_table
 from marketdim.data.panel import ROUNDED_RETURN, Panel
 from marketdim.data.splits import LARGE
 from marketdim.data.windows import Windows
@@ -20,6 +20,8 @@ SPACING_ROWS = 20  # that show whether the data are daily, weekly or monthly
 USUAL_SPANS = 3.5  # so that a weekly file may skip two weeks
 LOOK_BACK = RECENT_DAYS + WEEKEND_MEMORY + HABIT_ROWS  # earlier rows that can bear on how a row is read
 
+Overrides = Mapping[tuple[str, date], str]  # for a ticker's return on a date, "keep" or "drop"
+
 
 @dataclass(frozen=True)
 class Timeline:
@@ -28,7 +30,7 @@ class Timeline:
     resumptions: Days  # the days whose returns span a long break, and are in no window
 
 
-def lay_out(panel: Panel, spells: Sequence[Spell] | None, length: int) -> Timeline:
+def lay_out(panel: Panel, spells: Sequence[Spell] | None, length: int, overrides: Overrides | None = None) -> Timeline:
     """Without `spells`, a stock is a member of each window in which it has a price."""
     spells = [Spell(EVERY_STOCK)] if spells is None else spells
     listed = [spell for spell in spells if spell.ticker != EVERY_STOCK]
@@ -45,7 +47,11 @@ def lay_out(panel: Panel, spells: Sequence[Spell] | None, length: int) -> Timeli
     returns = _returns_across(panel, rows, closed)
     spans = np.diff(days, prepend=days[:1]).astype(int)
     longest = _longest_spans(spans, min(length, SPACING_ROWS))
+    ruled = _ruled_cells(overrides or {}, panel.tickers, days)
+    settled = {cell: returns[cell] if ruling == "keep" else np.nan for cell, ruling in ruled.items()}
     _drop_catching_up(returns, days, spans, longest)
+    for cell, value in settled.items():
+        returns[cell] = value
 
     is_return = spans <= longest
     is_return[:1] = not panel.from_prices  # the first price gives none
@@ -55,13 +61,35 @@ def lay_out(panel: Panel, spells: Sequence[Spell] | None, length: int) -> Timeli
     if unlisted.any():
         members |= unlisted[rows[is_dated]] & seen_within(panel.priced[rows[is_return]], length)[ends[is_dated]]
     returns, row_days = returns[is_return], days[is_return]
-    confirmed = _confirmed(panel, returns, row_days)
-    windows = Windows(returns, panel.tickers, length, ends[is_dated], row_days, members, days[is_dated], confirmed)
+    windows = Windows(
+        returns=returns,
+        tickers=panel.tickers,
+        length=length,
+        ends=ends[is_dated],
+        rows=row_days,
+        members=members,
+        days=days[is_dated],
+        confirmed=_confirmed(panel, returns, row_days),
+        kept=frozenset(
+            (panel.tickers[stock], days[row].item())
+            for (row, stock), ruling in ruled.items()
+            if ruling == "keep" and is_return[row]
+        ),
+        weights=weight_table(listed, days[is_dated], panel.tickers),
+    )
     return Timeline(windows, panel.days[holes], days[spans > longest])
 
 
 def about_resumptions(days: Collection[date]) -> str:
     return f"The returns of {some_of(days)} span a long break in the prices, so they are in no window."
+
+
+def _ruled_cells(overrides: Overrides, tickers: Sequence[str], days: Days) -> dict[tuple[int, int], str]:
+    return {
+        (int(days.searchsorted(np.datetime64(day))), tickers.index(ticker)): ruling
+        for (ticker, day), ruling in overrides.items()
+        if ticker in tickers and np.datetime64(day) in days
+    }
 
 
 def _returns_across(panel: Panel, rows: Ints, closed: Mask) -> Floats:

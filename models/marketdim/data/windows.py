@@ -1,7 +1,9 @@
 """A run of sliding windows that share one table of returns."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from hashlib import sha256
 from itertools import compress
 
 import numpy as np
@@ -19,6 +21,8 @@ class Windows:
     members: Mask  # (windows, stocks)
     days: Days  # (windows,) each window's date: that of its last row, unless the date's own return spans a long break
     confirmed: frozenset[tuple[str, date]] = frozenset()  # the large returns that the source calls real
+    kept: frozenset[tuple[str, date]] = frozenset()  # the returns that the user has ruled real
+    weights: Floats | None = None  # (windows, stocks) of holdings; all zero on a date that has plain members
 
     def __len__(self) -> int:
         return len(self.ends)
@@ -34,16 +38,44 @@ class Windows:
     def members_of(self, index: int) -> list[str]:
         return list(compress(self.tickers, self.members[index].tolist()))
 
+    def weights_of(self, index: int) -> Floats | None:
+        """(members,)"""
+        weights = None if self.weights is None else self.weights[index].compress(self.members[index])
+        return weights if weights is not None and weights.any() else None
+
     def confirmed_in(self, index: int) -> Mask | None:
-        """(length, members) None if there is no such return."""
+        return self._marked(index, self.confirmed)
+
+    def kept_in(self, index: int) -> Mask | None:
+        return self._marked(index, self.kept)
+
+    def digests(self) -> Iterator[str]:
+        """Of all that each window holds: one part for its members and their weights, a colon, one for its returns."""
+        names = b""
+        for index, mask in enumerate(self.members):
+            if not index or (mask != self.members[index - 1]).any():
+                names = "\0".join(self.members_of(index)).encode()
+            members, returns = sha256(names), sha256(self.raw(index).data)
+            if (weights := self.weights_of(index)) is not None:
+                members.update(weights.data)
+            if (confirmed := self.confirmed_in(index)) is not None:
+                returns.update(confirmed.data)
+            if (kept := self.kept_in(index)) is not None:
+                returns.update(b"kept" + kept.tobytes())
+            yield f"{members.hexdigest()[:16]}:{returns.hexdigest()[:16]}"
+
+    def _marked(self, index: int, cells: frozenset[tuple[str, date]]) -> Mask | None:
+        """(length, members) None if the window holds none of these returns."""
+        if not cells:
+            return None
         dates = self.dates_in(index)
         first, last = dates[[0, -1]].tolist()
-        if not (cells := [(ticker, day) for ticker, day in self.confirmed if first <= day <= last]):
-            return None
-        confirmed = np.zeros((self.length, len(self.tickers)), dtype=bool)
+        marked = np.zeros((self.length, len(self.tickers)), dtype=bool)
         for ticker, day in cells:
-            confirmed[dates.searchsorted(np.datetime64(day)), self.tickers.index(ticker)] = True
-        return confirmed.compress(self.members[index], axis=1)
+            if first <= day <= last:
+                marked[dates.searchsorted(np.datetime64(day)), self.tickers.index(ticker)] = True
+        marked = marked.compress(self.members[index], axis=1)
+        return marked if marked.any() else None
 
     def select(self, which: slice | Ints | Mask) -> "Windows":
         """Some of the windows, with only the rows and stocks that they need."""
@@ -61,4 +93,6 @@ class Windows:
             members=members.take(stocks, axis=1),
             days=self.days[which],
             confirmed=frozenset(cell for cell in self.confirmed if cell[0] in chosen),
+            kept=frozenset(cell for cell in self.kept if cell[0] in chosen),
+            weights=None if self.weights is None else self.weights[which].take(stocks, axis=1),
         )

@@ -122,7 +122,7 @@ def test_refused(write, text, message):
 def test_the_index_files():
     history = pd.read_csv(data_file("members.csv"), keep_default_na=False)
     spells = read(data_file("members.csv")).spells
-    assert [[ticker, str(start), str(end or "")] for ticker, start, end in spells] == history.to_numpy().tolist()
+    assert [[ticker, str(start), str(end or "")] for ticker, start, end, _ in spells] == history.to_numpy().tolist()
     current = pd.read_csv(data_file("constituents_current.csv"), index_col="Symbol")
     members = read(data_file("constituents_current.csv"))
     assert members.spells == [Spell(ticker) for ticker in current.index]

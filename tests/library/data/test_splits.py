@@ -3,12 +3,12 @@ import pytest
 
 from marketdim.data.panel import Panel
 from marketdim.data.screen import screen
-from marketdim.data.splits import BELIEVED, judge_returns
 from marketdim.data.timeline import lay_out
 from marketdim.estimators.rules import variance_count
 from marketdim.evaluate import evaluate
 from marketdim.method import Method
 from tests.data import data_file
+from tests.reference.measuring import false_returns
 from tests.reference.planted import planted
 from tests.reference.real_data import real_windows
 
@@ -18,10 +18,6 @@ COLLAPSES = [("AIG", "2008-09-15"), ("LEHMQ", "2008-09-15"), ("WB", "2008-09-29"
 @pytest.fixture(scope="module")
 def index():
     return real_windows(data_file("sp500_clean.parquet"), data_file("members.csv"))
-
-
-def false_returns(raw, confirmed=None):
-    return judge_returns(raw, confirmed) > BELIEVED
 
 
 def rows_ending(index, window):

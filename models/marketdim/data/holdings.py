@@ -1,0 +1,88 @@
+"""Members with weights. A snapshot holds from its date until the next, and one without a date for all history."""
+
+import logging
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date
+from itertools import pairwise
+from typing import NamedTuple
+
+from marketdim.data.membership import Spell
+from marketdim.errors import MarketdimError
+from marketdim.wording import listed, quoted
+
+log = logging.getLogger(__name__)
+
+
+class Lot(NamedTuple):
+    ticker: str
+    size: float  # a weight or a market value, in any unit that the snapshot's other lots share; negative if short
+    day: date | None
+    place: str  # where the user wrote it, for messages
+
+
+class Period(NamedTuple):
+    """Dates on which the same stocks were held, with the same weights. `end` is exclusive."""
+
+    start: date | None
+    end: date | None
+    held: frozenset[Spell]  # without dates
+
+
+def spells_of_lots(lots: Sequence[Lot]) -> list[Spell]:
+    """Each snapshot is scaled to a gross value of 1, so that every form of one book gives the same weights."""
+    snapshots: dict[date | None, list[Lot]] = defaultdict(list)
+    for lot in lots:
+        if not math.isfinite(lot.size):
+            raise MarketdimError(f"{lot.place}: the size of {quoted(lot.ticker)} is not a number.")
+        snapshots[lot.day].append(lot)
+    if None in snapshots and len(snapshots) > 1:
+        raise MarketdimError(f"{snapshots[None][0].place}: the date is missing, though other holdings have one.")
+    if split := sorted(
+        {ticker for (ticker, _), count in Counter((it.ticker, it.day) for it in lots).items() if count > 1}
+    ):
+        log.warning("Added up several lots of %s.", listed(split))
+    days = sorted(snapshots, key=lambda day: day or date.min)
+    return [
+        Spell(ticker, start, end, weight)
+        for start, end in pairwise([*days, None])
+        for ticker, weight in _weights(snapshots[start]).items()
+    ]
+
+
+def _weights(lots: Sequence[Lot]) -> dict[str, float]:
+    sizes: dict[str, list[float]] = defaultdict(list)
+    largest = max(abs(lot.size) for lot in lots) or 1
+    for lot in lots:
+        sizes[lot.ticker].append(lot.size / largest)
+    net = {ticker: total for ticker, own in sizes.items() if abs(total := math.fsum(own)) > 1e-12}
+    if not net:
+        raise MarketdimError(f"{lots[0].place} and those after it: every weight is zero, so nothing is held.")
+    gross = math.fsum(map(abs, net.values()))
+    return {ticker: float(f"{size / gross:.12g}") for ticker, size in net.items()}
+
+
+def has_weights(spells: Iterable[Spell]) -> bool:
+    return any(spell.weight is not None for spell in spells)
+
+
+def periods(spells: Sequence[Spell]) -> list[Period]:
+    """In order, without those in which nothing was held."""
+    changes: dict[date | None, list[tuple[Spell, int]]] = defaultdict(list)
+    for spell in spells:
+        undated = spell._replace(start=None, end=None)
+        changes[spell.start].append((undated, 1))
+        if spell.end:
+            changes[spell.end].append((undated, -1))
+    found: list[Period] = []
+    held: Counter[Spell] = Counter()
+    for start, end in pairwise([*sorted(changes, key=lambda day: day or date.min), None]):
+        for spell, step in changes[start]:
+            held[spell] += step
+        held = +held
+        if found and found[-1].held == held.keys() and found[-1].end == start:
+            found[-1] = found[-1]._replace(end=end)
+        elif held:
+            found.append(Period(start, end, frozenset(held)))
+    return found
