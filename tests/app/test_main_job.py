@@ -7,7 +7,7 @@ import pandas as pd
 
 from app import calendar
 from app.settings import load_settings
-from app.sources.sp500 import packaged_history
+from app.sources.sp500_history import built_in_history
 from app.storage.database import open_database
 from app.storage.returns import load_panel
 from app.storage.universes import get_universe
@@ -24,7 +24,7 @@ EVE, NIGHT = date(2018, 12, 28), date(2018, 12, 31)
 def test_the_service_fills_an_empty_database_with_every_series(yahoo, monkeypatch, tmp_path):
     """On made-up prices, in a week in which the index did not change."""
     first, last = date(2018, 8, 6), date(2018, 8, 10)
-    spells = packaged_history().spells
+    spells = built_in_history().spells
     tickers = sorted({each.ticker for each in spells if (each.start or date.min) <= last < (each.end or date.max)})
     prices = made_up_prices(days=130, stocks=len(tickers), first=date(2018, 3, 1)).set_axis(tickers, axis=1)
     serve_prices(yahoo, prices)

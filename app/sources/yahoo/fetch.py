@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
@@ -11,7 +11,7 @@ from app import calendar
 from app.runs.report import Report
 from app.runs.scope import Scope
 from app.settings import Settings
-from app.sources import sp500
+from app.sources import sp500, sp500_history
 from app.sources.yahoo import answers, client
 from app.sources.yahoo.answers import Replies
 from app.sources.yahoo.client import Reply, Request
@@ -54,20 +54,26 @@ def fetch(settings: Settings, database: Database, universe: Universe, scope: Sco
 
 
 def _refresh_members(settings: Settings, database: Database, universe: Universe, report: Report) -> None:
-    packaged = sp500.packaged_history()
+    def priced(tickers: Collection[str]) -> set[str]:
+        with database.read() as connection:
+            return {each for each, day in last_priced_days(connection, universe, tickers).items() if day > date.min}
+
+    history, now = sp500_history.built_in_history(), calendar.now().astimezone(calendar.NEW_YORK)
+    with database.read() as connection:
+        stored = load_spells(connection, universe) or []
+    spells = sp500_history.corrected(stored, history, priced)
     with database.write() as connection:
-        spells = load_spells(connection, universe) or packaged.spells
         replace_spells(connection, universe, spells)
     try:
-        listed = sp500.current_members(settings.members_url)
-        spells = sp500.carried_forward(spells, listed, packaged, calendar.now().astimezone(calendar.NEW_YORK).date())
+        listed = sp500.under_known_symbols(sp500.current_members(settings.members_url), spells, history)
+        spells = sp500.carried_forward(spells, listed, history, now.date(), priced)
     except MarketdimError as error:
         report.note(f"{error} Going on with the stored members.")
         return
     with database.write() as connection:
         replace_spells(connection, universe, spells)
         set_sectors(connection, universe, {ticker: entry.sector for ticker, entry in listed.items() if entry.sector})
-        change_universe(connection, universe, members_checked_at=calendar.now())
+        change_universe(connection, universe, members_checked_at=sp500.contents_time(listed, history, calendar.now()))
 
 
 def _download(
@@ -90,8 +96,7 @@ def _download(
                 ask_for_review(connection, universe, since)
         report.merged(merged)
 
-    recycled = sp500.RECYCLED - current if universe.name == BUILT_IN else set()
-    replies = {request: Reply("absent") for request in wanted if request.ticker in recycled}
+    replies = {request: Reply("absent") for request in wanted if sp500_history.is_retired(request.ticker)}
     asked = [request for request in wanted if request not in replies]
     saved: set[Request] = set()
     saved_at = time.monotonic()
