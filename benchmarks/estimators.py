@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import skdim
 import torch
-from sklearn.manifold import Isomap
 from threadpoolctl import threadpool_limits
 
 from marketdim.arrays import Floats
@@ -17,17 +16,10 @@ from marketdim.geometry.stack import Stack
 from marketdim.method import Method
 from marketdim.registry import nightly_estimators
 from tests.reference.measuring import run_estimator
+from tests.reference.plain import sklearn_isomap
 from tests.reference.real_data import data_file, real_windows
 
 METHOD = Method()
-
-
-def sklearn_isomap(points: Floats, neighbours: int = 10) -> Floats:
-    """The spectrum from scikit-learn's geodesics. Asked for every component, it refuses the negative eigenvalues."""
-    squared = Isomap(n_neighbors=neighbours, n_components=1).fit(points).dist_matrix_ ** 2
-    centred = squared - squared.mean(axis=0)
-    eigenvalues = np.linalg.eigvalsh((centred.mean(axis=1, keepdims=True) - centred) / 2)[::-1]
-    return np.sqrt(eigenvalues[eigenvalues > 1e-12 * eigenvalues[0]])
 
 
 PEERS: dict[str, Callable[[Floats], object]] = {

@@ -1,10 +1,9 @@
 """The screen, PCA and the autoencoder against outside answers: python -m benchmarks.window_accuracy"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
-import pandas as pd
 import torch
 from threadpoolctl import threadpool_limits
 
@@ -12,28 +11,15 @@ from marketdim.data.screen import OUTLIER, screen
 from marketdim.data.windows import Windows
 from marketdim.estimators import Autoencoder
 from marketdim.estimators.rules import variance_count
-from marketdim.evaluate import evaluate
 from marketdim.geometry.stack import Stack
 from marketdim.method import Method
-from tests.reference.measuring import false_returns, run_estimator
+from tests.reference.measuring import errors, false_returns, run_estimator
 from tests.reference.plain import full_network_spectrum
 from tests.reference.planted import planted
 from tests.reference.real_data import data_file, real_windows
 
 Row = tuple[str, str, str]  # the check, its result, its target
 FACTORS = (2, 3, 5, 10, 20, 30)
-
-
-def errors(windows: Windows, method: Method, estimators: Sequence[str]) -> pd.DataFrame:
-    """(dates, series) The distance from expected.csv; NaN where we have no value."""
-    expected = pd.read_csv(data_file("expected.csv"), index_col="date")
-    values = {
-        str(result.day): result.values
-        for start in range(0, len(windows), 64)
-        for result in evaluate(windows.select(slice(start, start + 64)), method, estimators)
-    }
-    ours = pd.DataFrame(values.values(), index=list(values)).add_prefix("paper_" if method.preset == "paper" else "")
-    return (ours - expected.loc[ours.index, ours.columns]).abs()
 
 
 def clean_panel(windows: Windows) -> Iterator[Row]:

@@ -6,15 +6,7 @@ import click
 from tqdm import tqdm
 
 from benchmarks.methods import known, market, paper
-from benchmarks.methods.page import DOCS, table
-from marketdim.method import Method
-from marketdim.registry import SERIES
-
-
-def catalogue() -> str:
-    rows = [(f"`{series.name}`", Method().describe(series), series.unit) for series in SERIES.values()]
-    return table(["Series", "In a sentence", "Unit"], rows, text_columns=3)
-
+from tests.reference.manual import DOCS, catalogue
 
 SECTIONS = {
     section.__name__: section

@@ -6,27 +6,16 @@ import numpy as np
 import skdim
 
 from benchmarks.estimators import PEERS
-from benchmarks.methods.page import measure, number, table
+from benchmarks.methods.page import number
 from marketdim.arrays import Floats
 from marketdim.registry import SERIES
+from tests.reference.manual import table
+from tests.reference.measuring import measure
 from tests.reference.planted import planted
-from tests.reference.shapes import henon, sphere, swiss_roll
+from tests.reference.shapes import flat, henon, sierpinski, sphere, swiss_roll
 
 NEIGHBOUR_SERIES = ("correlation_dimension", "local_pca", "twonn", "mle")
 SIZES = (60, 2500)
-
-
-def sierpinski(count: int, seed: int = 0) -> Floats:
-    """Each point is the sum of random corners at ever finer scales."""
-    corners = np.array([[0, 0], [1, 0], [0.5, np.sqrt(3) / 2]])
-    return 0.5 ** np.arange(1, 41) @ corners[np.random.default_rng(seed).integers(3, size=(count, 40))]
-
-
-def flat(dimension: int, count: int, seed: int = 0) -> Floats:
-    """A uniform cube, turned at random in 3 columns or in as many as it needs."""
-    random = np.random.default_rng(seed)
-    axes = np.linalg.qr(random.normal(size=(max(dimension, 3), dimension)))[0]
-    return random.random((count, dimension)) @ axes.T
 
 
 def known_shapes(count: int, seed: int) -> dict[str, tuple[float, Floats]]:

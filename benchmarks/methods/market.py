@@ -1,15 +1,13 @@
 """The series on the S&P 500, 2008 to 2018."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from app.plots.figure import BLUE, GREY, RED
-from benchmarks.methods.page import DEFAULT, number, picture, table
+from benchmarks.methods.page import number, picture
 from marketdim.data.windows import Windows
-from marketdim.evaluate import evaluate
-from marketdim.method import Method
-from marketdim.registry import HEADLINE, estimators_for, nightly_series
+from marketdim.registry import HEADLINE, nightly_series
+from tests.reference.manual import table
+from tests.reference.measuring import history
 from tests.reference.real_data import data_file, real_windows
 
 # label, the months within which the low is marked, and the label's offset in points
@@ -25,13 +23,6 @@ CRISES = (
 
 def panel_windows(prices: str = "sp500_clean.parquet") -> Windows:
     return real_windows(data_file(prices), data_file("members.csv"))
-
-
-def history(windows: Windows, series: Sequence[str], method: Method = DEFAULT) -> pd.DataFrame:
-    """Dates down, series across."""
-    chunks = (windows.select(slice(start, start + 32)) for start in range(0, len(windows), 32))
-    values = [result.values for chunk in chunks for result in evaluate(chunk, method, estimators_for(series))]
-    return pd.DataFrame(values, index=pd.DatetimeIndex(windows.days))[list(series)]
 
 
 def headline() -> str:

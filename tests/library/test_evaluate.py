@@ -5,13 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.window_accuracy import errors
 from marketdim.data.panel import Panel
 from marketdim.data.screen import PRESETS
 from marketdim.data.timeline import lay_out
 from marketdim.evaluate import evaluate
 from marketdim.method import Method
 from tests.data import data_file
+from tests.reference.measuring import errors
 from tests.reference.plain import sklearn_spectrum
 from tests.reference.planted import planted
 from tests.reference.real_data import real_windows

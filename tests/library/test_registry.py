@@ -3,13 +3,12 @@ import math
 import numpy as np
 import pytest
 
-from benchmarks.methods.__main__ import catalogue
-from benchmarks.methods.page import DOCS
 from marketdim.errors import MarketdimError
 from marketdim.geometry.stack import Stack
 from marketdim.geometry.table import stack_of
 from marketdim.method import Method
 from marketdim.registry import ESTIMATORS, estimators_for, nightly_series, parse_series
+from tests.reference.manual import DOCS, catalogue
 from tests.reference.measuring import run_estimator
 from tests.reference.planted import planted
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import torch
 from sklearn.decomposition import PCA
+from sklearn.manifold import Isomap
 
 from marketdim.arrays import Floats
 from marketdim.network import FAST_STEPS, fast, published
@@ -37,3 +38,11 @@ def full_network_spectrum(table: Floats, device: str = "cpu") -> Floats:
             layer.weight.zero_()[: start.shape[0], : start.shape[1]] = start
     optimizer = torch.optim.SGD(network.parameters(), lr=fast.RATE, momentum=fast.MOMENTUM)
     return published.fit(network, optimizer, rows, fast.SPARSITY, FAST_STEPS).cpu().numpy()
+
+
+def sklearn_isomap(points: Floats, neighbours: int = 10) -> Floats:
+    """The spectrum from scikit-learn's geodesics. Asked for every component, it refuses the negative eigenvalues."""
+    squared = Isomap(n_neighbors=neighbours, n_components=1).fit(points).dist_matrix_ ** 2
+    centred = squared - squared.mean(axis=0)
+    eigenvalues = np.linalg.eigvalsh((centred.mean(axis=1, keepdims=True) - centred) / 2)[::-1]
+    return np.sqrt(eigenvalues[eigenvalues > 1e-12 * eigenvalues[0]])

@@ -47,3 +47,16 @@ def quadratic(count: int, seed: int = 0) -> Floats | None:
 
 def random_walk(count: int, seed: int = 0) -> Floats:
     return np.random.default_rng(seed).standard_normal(count).cumsum()
+
+
+def sierpinski(count: int, seed: int = 0) -> Floats:
+    """Each point is the sum of random corners at ever finer scales."""
+    corners = np.array([[0, 0], [1, 0], [0.5, np.sqrt(3) / 2]])
+    return 0.5 ** np.arange(1, 41) @ corners[np.random.default_rng(seed).integers(3, size=(count, 40))]
+
+
+def flat(dimension: int, count: int, seed: int = 0) -> Floats:
+    """A uniform cube, turned at random in 3 columns or in as many as it needs."""
+    random = np.random.default_rng(seed)
+    axes = np.linalg.qr(random.normal(size=(max(dimension, 3), dimension)))[0]
+    return random.random((count, dimension)) @ axes.T

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.estimators import sklearn_isomap
-from benchmarks.methods.paper import COLUMNS, TABLE_III, mean_over_draws
 from marketdim.evaluate import evaluate
 from marketdim.geometry.table import stack_of
 from marketdim.method import Method
 from tests.data import data_file
+from tests.reference.digits import COLUMNS, TABLE_III, mean_over_draws
 from tests.reference.measuring import run_estimator
+from tests.reference.plain import sklearn_isomap
 from tests.reference.planted import planted
 from tests.reference.real_data import real_windows
 from tests.reference.shapes import swiss_roll

@@ -2,13 +2,12 @@ import numpy as np
 import pytest
 import skdim
 
-from benchmarks.methods.known import flat, sierpinski
 from marketdim.estimators.correlation_dimension import correlation_dimension
 from marketdim.geometry.table import stack_of
 from marketdim.method import Method
 from tests.reference.measuring import run_estimator
 from tests.reference.planted import planted
-from tests.reference.shapes import sphere
+from tests.reference.shapes import flat, sierpinski, sphere
 
 METHODS = ("correlation_dimension", "local_pca", "twonn", "mle")
 TABLES = {

@@ -3,14 +3,13 @@ import pandas as pd
 import pytest
 from scipy.stats import entropy
 
-from benchmarks.methods.market import history
 from marketdim.data.panel import Panel
 from marketdim.data.timeline import lay_out
 from marketdim.evaluate import evaluate
 from marketdim.geometry.stack import Stack
 from marketdim.method import Method
 from tests.data import data_file
-from tests.reference.measuring import run_estimator
+from tests.reference.measuring import history, run_estimator
 from tests.reference.planted import planted
 from tests.reference.real_data import real_windows
 

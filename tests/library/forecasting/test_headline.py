@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from benchmarks.outlook import track_record
 from marketdim.forecasting.features import STAYING, WHOLE
 from marketdim.forecasting.headline import HORIZONS, MIN_HISTORY, outlooks
 from tests.data import data_file
 from tests.reference.real_data import real_windows
+from tests.reference.track_record import track_record
 
 
 def history(dates=900, seed=0, level=30):
