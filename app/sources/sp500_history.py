@@ -39,7 +39,7 @@ def built_in_history() -> History:
         spells,
         {row["symbol"]: Listed(date_or_none(row["added"]), cik=int(row["cik"])) for row in rows if row["cik"]},
         {old: row["symbol"] for row in rows for old in row["formerly"].split()},
-        max(day for _, start, end in spells for day in (start, end) if day),
+        max(day for it in spells for day in (it.start, it.end) if day),
     )
 
 
@@ -61,7 +61,7 @@ def corrected(stored: Sequence[Spell], history: History, priced: Priced) -> list
         spells = taking_over(spells, old, new)
 
     known, standing = {it.ticker for it in spells}, {it.ticker for it in stored if it.end is None}
-    left = [(end, ticker) for ticker, _, end in stored if end and (end > history.through or ticker not in standing)]
+    left = [(it.end, it.ticker) for it in stored if it.end and (it.end > history.through or it.ticker not in standing)]
     joined = [
         (it.start or date.min, it.ticker)
         for it in stored

@@ -90,7 +90,7 @@ def _write(spells: Sequence[Spell], current: dict[str, Row], former: dict[str, s
     with MEMBERS_FILE.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["symbol", "start", "end", "cik", "added", "formerly"])
-        for symbol, start, end in spells:
+        for symbol, start, end, *_ in spells:
             listed = {} if end else current.get(symbol, {})
             formerly = " ".join(old for old, new in former.items() if new == symbol)
             writer.writerow([symbol, start, end, listed.get("cik", "").lstrip("0"), listed.get("date_added"), formerly])

@@ -102,7 +102,7 @@ def test_after_any_changes_the_members_are_the_list_and_the_past_keeps_its_size(
             listed[tickers[which]] = listed.pop(ticker)
         spells = night(listed, spells, stored, today)
         assert {spell.ticker for spell in spells if spell.end is None} == listed.keys()
-        assert sum((start or date.min) <= HISTORY.through < (end or date.max) for _, start, end in spells) == len(
+        assert sum((start or date.min) <= HISTORY.through < (end or date.max) for _, start, end, *_ in spells) == len(
             LISTED
         )
 
