@@ -22,7 +22,7 @@ class FollowedUniverse:
         self._market, self._layout = market, chance.choice(["wide", "date", "ticker"])
         self.reference = Reference(market.prices.iloc[FIRST_ROW:])
         self._members_cut_in = set[int]()
-        self._lacking = dict[str, int]()  # by day, how many members a file lacked that looked whole
+        self._lacking = set[str]()  # the days for which a file that looked whole lacked under five members
         self.heal(FIRST_NIGHT - 1)
         marketdim("import", PRICES, "--universe", self.name, "--members", MEMBERS, "--window", Feed.WINDOW, "--follow")
 
@@ -62,7 +62,9 @@ class FollowedUniverse:
             assert each.members == len(self._market.members(day)), f"{day} came from a part of the members file"
             right = expected.loc[day, list(each.estimates)].astype(float)
             is_right = np.allclose(np.array(list(each.estimates.values()), float), right, rtol=1e-4, equal_nan=True)
-            is_no_hole = 0 < self._lacking.get(day, 0) < 5
+            # On its own holiday a stock has no row to lose, and the window still lacks its last trading day.
+            traded = self._market.prices.loc[:day].dropna().index[-1]
+            is_no_hole = day in self._lacking or str(traded.date()) in self._lacking
             assert is_right or is_no_hole, f"{day} came from a part of the prices file"
 
     def _note_lost_rows(self, lost: str) -> None:
@@ -70,7 +72,7 @@ class FollowedUniverse:
         for day in {day for day, _, _ in rows}:
             lacking = len({ticker for when, ticker, _ in rows if when == day} & self._market.members(day))
             if 0 < lacking < 5:
-                self._lacking[day] = lacking
+                self._lacking.add(day)
 
 
 def _cut(text: str, chance: random.Random) -> str:
