@@ -32,7 +32,8 @@ def raise_alerts(connection: sa.Connection, settings: Settings, universe: Univer
             new = [day for day in history.dates if day > since]
             new = new if len(new) <= CATCH_UP_DAYS else new[-1:]
             known = universe.alerted_regime or history.contexts.get(since, {}).get("regime")
-            regime = _about_regimes(connection, universe, history, new or [newest.date], known)
+            if history.has_present_regime:
+                regime = _about_regimes(connection, universe, history, new or [newest.date], known)
             if universe.method.kind == "portfolio":
                 _about_screen(connection, universe, history, new, since)
         change_universe(connection, universe, alerted_through=newest.date, alerted_regime=regime)
@@ -63,7 +64,8 @@ def _about_regimes(
         if known and regime != known:
             text = (
                 f"the regime is {regime} on {day}, and was {known}. "
-                f"The dimension is {value}, at percentile {context['percentile']:.0f}."
+                f"The fast dimension is {history.by_date[day].estimates['fast_dimension']:.1f}, "
+                f"at percentile {context['fast_percentile']:.0f}. The dimension is {value}."
             )
             # Revisions can take a date's regime away and bring it back, and each turn is news.
             turn = count_alerts(connection, universe, f"regime-{day}-")

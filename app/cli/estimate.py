@@ -9,7 +9,7 @@ import click
 from app.cli.options import INPUT, plot_option, series_option, table_method, table_reading
 from app.files.options import ReadOptions
 from marketdim.method import Method
-from marketdim.registry import nightly_series
+from marketdim.registry import table_series
 
 
 @click.command()
@@ -30,7 +30,7 @@ def estimate(file: Path, series: str | None, plot: Path | None, method: Method, 
     from app.files.points import read_points
     from marketdim.analysis.points import measure_points, point_series
 
-    names = nightly_series() if series is None else point_series(series)
+    names = table_series() if series is None else point_series(series)
     check_outputs()
     progress = partial(tqdm, unit="estimator", disable=None, leave=False, delay=1)
     found = measure_points(read_points(file, reading).values, names, method, series is not None, progress)

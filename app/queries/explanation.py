@@ -11,6 +11,7 @@ from app.storage.publications import Workings, load_workings
 from app.storage.stocks import load_stocks
 from app.storage.universes import SourceName, Universe
 from marketdim.analysis import explain as why
+from marketdim.analysis.explanation import summary_of
 from marketdim.data.splits import Doubt, about_doubts
 from marketdim.data.timeline import about_resumptions
 
@@ -67,7 +68,7 @@ def explain(connection: sa.Connection, universe: Universe, day: date, as_of: dat
         answer.summary = _MOVED_ON.format("the day before", "the change cannot be split")
     else:
         answer.change = why.change(yesterday, today, universe.method)
-        answer.summary = _summary(answer.change)
+        answer.summary = summary_of(answer.change, today.weights is not None)
     if todays := [doubt for doubt in answer.doubts if doubt.date == day]:
         answer.summary += f" {about_doubts(todays)}"
     return answer
@@ -77,18 +78,3 @@ def _is_behind(window: why.Window, workings: Workings) -> bool:
     stored, values = np.array(workings.spectra.get("pca", ())), why.spectrum(window.table)
     same_shape = window.used == tuple(workings.stocks) and stored.shape == values.shape
     return same_shape and np.allclose(values, stored, rtol=0, atol=_STORED_PRECISION * values[0])
-
-
-def _summary(change: why.Change) -> str:
-    if change.driver is None:
-        return f"The unrounded count moved little, from {change.before:.1f} to {change.after:.1f}."
-    moves = {
-        "entered": f"{change.entered_date} entered the window: the average stock moved {change.entered_return:+.1%}",
-        "left": f"{change.left_date} left the window: the average stock had moved {change.left_return:+.1%} that day",
-        "stocks": f"the stocks used changed: {len(change.stocks_added)} came and {len(change.stocks_removed)} went",
-    }
-    verb = "rose" if change.total > 0 else "fell"
-    return (
-        f"The unrounded count {verb} from {change.before:.1f} to {change.after:.1f}, "
-        f"mainly because {moves[change.driver]}."
-    )

@@ -7,7 +7,6 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
 import sqlalchemy as sa
 
 from app.storage.days import first_unsettled_day
@@ -40,11 +39,13 @@ class History:
     def contexts(self) -> dict[date, dict[str, Any]]:
         limit = self.unsettled_from or date.max
         settled = [each for each in self.by_date.values() if each.dimension is not None and each.date < limit]
-        columns = context.context(
-            np.array([each.dimension for each in settled]), np.array([each.members for each in settled])
-        )
-        rows = zip(*columns.values(), strict=True)
-        return {each.date: dict(zip(columns, row, strict=True)) for each, row in zip(settled, rows, strict=True)}
+        rows = context.context([each.estimates for each in settled], [each.members for each in settled])
+        return {each.date: row for each, row in zip(settled, rows, strict=True)}
+
+    @property
+    def has_present_regime(self) -> bool:
+        """False until an upgraded universe has `fast_dimension` for its past."""
+        return not context.predates_fast_dimension([self.by_date[day].estimates for day in self.valued])
 
     def table(self, names: Sequence[str], start: date | None, end: date | None) -> dict[str, list[Any]]:
         """Series and context columns between two dates, both included."""

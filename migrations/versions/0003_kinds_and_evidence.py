@@ -28,6 +28,7 @@ def upgrade() -> None:
         sa.Column("date", sa.Date(), primary_key=True),
         sa.Column("log_return", sa.Float(), nullable=False),
     )
+    op.execute("UPDATE universes SET alerted_regime = NULL")  # the regime has a new rule, whose first answer is no news
     connection = op.get_bind()
     names: list[sa.ColumnClause[Any]] = [sa.column("id"), sa.column("name"), sa.column("source")]
     universes = sa.table("universes", *names, sa.column("method", sa.JSON()), sa.column("review_from", sa.Date()))

@@ -11,12 +11,13 @@ from marketdim.errors import MarketdimError
 
 if TYPE_CHECKING:
     from marketdim import estimators
-    from marketdim.frames.markets import explain, rolling
+    from marketdim.frames.markets import explain, positions, rolling
     from marketdim.frames.tables import estimate, forecast, project
 
-__all__ = ["MarketdimError", "estimate", "estimators", "explain", "forecast", "project", "rolling"]
+__all__ = ["MarketdimError", "estimate", "estimators", "explain", "forecast", "positions", "project", "rolling"]
 
-_HOMES = {"explain": "markets", "rolling": "markets", "estimate": "tables", "forecast": "tables", "project": "tables"}
+_HOMES = dict.fromkeys(("explain", "positions", "rolling"), "markets")
+_HOMES |= dict.fromkeys(("estimate", "forecast", "project"), "tables")
 
 
 def __getattr__(name: str) -> Any:

@@ -23,6 +23,12 @@ def nightly_series(training: bool = True) -> tuple[str, ...]:
     return tuple(series.name for each in nightly_estimators() if training or not each.trains for series in each.series)
 
 
+def table_series(training: bool = True) -> tuple[str, ...]:
+    """The default for a table of points. It has always named `volatility`, if only to say why that is null."""
+    of_days = {series.name for each in ESTIMATORS.values() if each.needs_days for series in each.series}
+    return tuple(name for name in nightly_series(training) if name not in of_days or name == "volatility")
+
+
 def parse_series(text: str | Iterable[str], also: Iterable[str] = ()) -> tuple[str, ...]:
     """The names in a list, or in a text with commas, once each; `also` admits columns that are not series."""
     known = [*SERIES, *also]

@@ -57,7 +57,7 @@ def test_every_row_of_every_table_is_kept(released, settings):
         before = rows_of(connection, old.sorted_tables)
     assert [name for name, rows in before.items() if not rows] == ["failures"]
     for universe in before["universes"]:
-        del universe["review_from"]  # no record, but a note that a migration may leave for the next run
+        del universe["review_from"], universe["alerted_regime"]  # no record, but notes for the next run
     with closing(open_database(settings)) as database, database.read() as connection:
         assert MigrationContext.configure(connection).get_current_revision() == HEAD
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []

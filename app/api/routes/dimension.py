@@ -42,7 +42,11 @@ class Context(BaseModel):
     change_1d: int | None
     change_5d: int | None
     change_20d: int | None
-    regime: Literal["stressed", "normal", "calm"] | None
+    regime: Literal["stressed", "normal", "calm"] | None = Field(description="It follows `fast_percentile`.")
+    fast_percentile: float | None
+    residual_percentile: float | None
+    bets_percentile: float | None
+    history_days: int | None = Field(description="How many values those three were judged against.")
 
 
 class Value(BaseModel):

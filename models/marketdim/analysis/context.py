@@ -1,40 +1,86 @@
-"""Whether a value of the headline is unusual, judged from the values up to it alone."""
+"""Whether a date's values are unusual, judged from the values up to it alone."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from marketdim.arrays import Floats, Ints
+from marketdim.registry import HEADLINE
 
 LOOKBACK = 1260  # five years
 MIN_VALUES = 126
-MIN_MEMBERS = 40  # with fewer, the count has too few levels to tell a crisis by
-STRESS_STARTS, STRESS_ENDS = 15, 25
+MIN_MEMBERS = 5
+STRESS_STARTS, STRESS_ENDS = 12, 20  # percentiles
 CALM_STARTS, CALM_ENDS = 75, 50
+
 CHANGES = {"change_1d": 1, "change_5d": 5, "change_20d": 20}
-COLUMNS = ("percentile", "z_score", *CHANGES, "regime")
+PERCENTILES = {
+    "fast_percentile": "fast_dimension",
+    "residual_percentile": "residual_dimension",
+    "bets_percentile": "bets",
+}
+STANDING = ("regime", *PERCENTILES, "history_days")  # judged against the holdings' own past
+COLUMNS = ("percentile", "z_score", *CHANGES, *STANDING)
+
+Values = Mapping[str, Any]  # one date's, by series
 
 
-def context(headline: Ints, members: Ints) -> dict[str, list[Any]]:
-    """The COLUMNS for a series of counts (dates,), oldest first; None where one is undefined."""
-    if not len(headline):
-        return {name: [] for name in COLUMNS}
-    counts = headline.astype(np.int64)
-    seen = np.minimum(np.arange(1, len(counts) + 1), LOOKBACK)
-    percentile = _percentiles(counts, seen)
+def series_behind(columns: Sequence[str]) -> tuple[str, ...]:
+    """The series that any context columns among `columns` are judged from."""
+    of_standing = (PERCENTILES.get(name, "fast_dimension") for name in columns if name in STANDING)
+    return (*of_standing, *(HEADLINE for name in columns if name in COLUMNS and name not in STANDING))
+
+
+def context(values: Sequence[Values], members: Sequence[int]) -> list[dict[str, Any]]:
+    """The COLUMNS for each date that has values, oldest first; None where one is undefined."""
+    if not values:
+        return []
+    columns = _standing(values, members)
+    if HEADLINE in values[-1]:
+        columns = _of_headline(np.array([each[HEADLINE] for each in values], dtype=np.int64)) | columns
+    if predates_fast_dimension(values):
+        columns["regime"] = _first_regimes(values, members)
+    return [
+        dict.fromkeys(COLUMNS) | dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+    ]
+
+
+def predates_fast_dimension(values: Sequence[Values]) -> bool:
+    """Whether these were stored before that series existed, and it has yet to be filled in for nearly all."""
+    return sum(HEADLINE in each and "fast_dimension" not in each for each in values) * 100 > len(values)
+
+
+def _standing(values: Sequence[Values], members: Sequence[int]) -> dict[str, list[Any]]:
+    found = {name: _percentiles(np.array([each.get(of) for each in values], float)) for name, of in PERCENTILES.items()}
+    fast, seen = found["fast_percentile"]
+    is_defined = (seen >= MIN_VALUES) & (np.array(members) >= MIN_MEMBERS)
+    return {
+        "regime": _regimes(fast, is_defined.tolist(), STRESS_STARTS, STRESS_ENDS),
+        **{name: _or_none(percentiles.round(2)) for name, (percentiles, _) in found.items()},
+        "history_days": [count or None for count in seen.tolist()],
+    }
+
+
+def _first_regimes(values: Sequence[Values], members: Sequence[int]) -> list[str | None]:
+    """As format 1 showed them, for `as_of`: on the headline, in at 15 and out at 25, from 40 members."""
+    percentiles, seen = _percentiles(np.array([each[HEADLINE] for each in values], float))
+    return _regimes(percentiles, ((seen >= MIN_VALUES) & (np.array(members) >= 40)).tolist(), 15, np.nextafter(25, 0))
+
+
+def _of_headline(counts: Ints) -> dict[str, list[Any]]:
+    percentiles, seen = _percentiles(counts.astype(float))
     total = _trailing_sum(counts)
     spread = seen * _trailing_sum(counts**2) - total**2  # in integers, so that a constant series gives exactly 0
     deviation = np.sqrt(spread / np.maximum(seen * (seen - 1), 1))
-    z_score = (counts - total / seen) / np.where(spread > 0, deviation, 1)
     return {
-        "percentile": percentile.round(2).tolist(),
-        "z_score": [z if varies else None for z, varies in zip(z_score.round(3).tolist(), spread, strict=True)],
+        "percentile": percentiles.round(2).tolist(),
+        "z_score": _or_none(((counts - total / seen) / np.where(spread > 0, deviation, np.nan)).round(3)),
         **{
             name: [None] * min(lag, len(counts)) + (counts[lag:] - counts[:-lag]).tolist()
             for name, lag in CHANGES.items()
         },
-        "regime": _regimes(percentile.tolist(), ((seen >= MIN_VALUES) & (members >= MIN_MEMBERS)).tolist()),
     }
 
 
@@ -44,22 +90,27 @@ def _trailing_sum(values: Ints) -> Ints:
     return sums
 
 
-def _percentiles(counts: Ints, seen: Ints) -> Floats:
-    """Ties count half."""
-    padded = np.r_[np.full(LOOKBACK - 1, np.iinfo(np.int16).max), counts].astype(np.int16)
-    past, today = sliding_window_view(padded, LOOKBACK), padded[LOOKBACK - 1 :, None]
-    halves = (past < today).sum(axis=1, dtype=np.int16) + (past <= today).sum(axis=1, dtype=np.int16)
-    return 50.0 * halves / seen
+def _percentiles(values: Floats) -> tuple[Floats, Ints]:
+    """Of each value among the last LOOKBACK known ones, itself included, and how many those are. Ties count half."""
+    known = ~np.isnan(values)
+    percentiles, seen = np.full(len(values), np.nan), np.minimum(known.cumsum(), LOOKBACK) * known
+    if known.any():
+        ranks = np.unique(values[known], return_inverse=True)[1]  # small integers compare quickest
+        padded = np.r_[np.full(LOOKBACK - 1, len(ranks)), ranks].astype(np.min_scalar_type(len(ranks)))
+        past, today = sliding_window_view(padded, LOOKBACK), padded[LOOKBACK - 1 :, None]
+        halves = (past < today).sum(axis=1, dtype=np.int16) + (past <= today).sum(axis=1, dtype=np.int16)
+        percentiles[known] = 50.0 * halves / seen[known]
+    return percentiles, seen
 
 
-def _regimes(percentiles: list[float], defined: list[bool]) -> list[str | None]:
-    """Each regime ends further in than it starts, so that a count on the border does not flicker."""
+def _regimes(percentiles: Floats, defined: list[bool], starts: float, ends: float) -> list[str | None]:
+    """Each regime ends further in than it starts, so that a value on the border does not flicker."""
     regimes: list[str | None] = []
     regime = None
-    for percentile, is_defined in zip(percentiles, defined, strict=True):
+    for percentile, is_defined in zip(percentiles.tolist(), defined, strict=True):
         if not is_defined:
             regime = None
-        elif percentile <= STRESS_STARTS or (regime == "stressed" and percentile < STRESS_ENDS):
+        elif percentile <= starts or (regime == "stressed" and percentile <= ends):
             regime = "stressed"
         elif percentile >= CALM_STARTS or (regime == "calm" and percentile > CALM_ENDS):
             regime = "calm"
@@ -67,3 +118,12 @@ def _regimes(percentiles: list[float], defined: list[bool]) -> list[str | None]:
             regime = "normal"
         regimes.append(regime)
     return regimes
+
+
+def is_decisive(percentile: float) -> bool:
+    """Whether it settles the regime, whatever that was the day before."""
+    return not (STRESS_STARTS <= percentile <= STRESS_ENDS or CALM_ENDS <= percentile <= CALM_STARTS)
+
+
+def _or_none(values: Floats) -> list[float | None]:
+    return np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]

@@ -7,13 +7,15 @@ new day. In that order no step meets a return that the screen refused.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from itertools import compress
 from typing import Literal
 
 import numpy as np
 
+from marketdim.analysis.movers import Mover, movers
 from marketdim.arrays import Days, Floats, Mask
 from marketdim.data.screen import KEPT, screen_window, standardize
 from marketdim.data.splits import BELIEVED
@@ -23,7 +25,7 @@ from marketdim.geometry.stack import Stack
 from marketdim.method import Method
 
 ORDINARY_SAMPLE = 15  # days that show what an ordinary one adds
-NOTABLE_CHANGE = 0.5  # dimensions
+NOTABLE_CHANGE, LONE_EFFECT = 0.5, 0.2  # dimensions
 LEADING_COMPONENTS, LEADING_STOCKS = 3, 8
 JUMP_SIZE, JUMP_SPREADS, MAX_JUMPS = 0.2, 6, 10
 
@@ -36,11 +38,18 @@ class Window:
     used: tuple[str, ...]
     table: Floats  # (days, used) after it
     set_aside: Mask  # (days, members)
+    returns: Floats  # (days, used) NaN where missing or set aside
+    scales: Floats | None  # (used,) of the table's columns
+    weights: Floats | None  # (used,)
+    held: dict[str, float | None]  # every member, with any weight
 
 
 @dataclass(frozen=True)
 class Change:
-    """In dimensions. `entered`, `left` and `stocks` add up to `total`, which is `after` less `before`."""
+    """In dimensions. `entered`, `left` and `stocks` add up to `total`, which is `after` less `before`.
+
+    So do `market` and `trades`.
+    """
 
     before: float
     after: float
@@ -48,13 +57,17 @@ class Change:
     entered: float
     left: float
     stocks: float
-    driver: Literal["entered", "left", "stocks"] | None  # None where the total is too small to need a cause
+    driver: Literal["entered", "left", "stocks"] | None  # None where the headline stays and the total is small
     entered_date: date
-    entered_return: float  # of the average stock
+    entered_return: float  # of the average stock, or of the holdings
     left_date: date
     left_return: float
     stocks_added: list[str]
     stocks_removed: list[str]
+    market: float
+    trades: float  # the effect of changed members or weights
+    movers: list[Mover]  # on the day that entered
+    caused_by: Mover | None  # the stock that made half of the move or more, on the day that drove it
 
 
 @dataclass(frozen=True)
@@ -95,7 +108,10 @@ def window_at(windows: Windows, index: int, method: Method) -> Window | None:
     raw, members = windows.raw(index), tuple(windows.members_of(index))
     used = tuple(compress(members, screened.verdicts == KEPT))
     set_aside = np.zeros(raw.shape, dtype=bool) if screened.judged is None else screened.judged > BELIEVED
-    return Window(windows.dates_in(index), members, raw, used, screened.table, set_aside)
+    weights = windows.weights_of(index)
+    held = dict(zip(members, [None] * len(members) if weights is None else weights.tolist(), strict=True))
+    parts = screened.table, set_aside, screened.returns, screened.scales, screened.weights
+    return Window(windows.dates_in(index), members, raw, used, *parts, held)
 
 
 def spectrum(table: Floats) -> Floats:
@@ -107,7 +123,8 @@ def change(yesterday: Window, today: Window, method: Method) -> Change:
     before, after = _count(yesterday.table, method), _count(today.table, method)
     shared = today.table[:-1]
     with_new_stocks = _count(shared, method)
-    with_old_stocks = with_new_stocks if yesterday.used == today.used else _count(yesterday.table[1:], method)
+    traded = yesterday.held != today.held
+    with_old_stocks = _count(yesterday.table[1:], method) if traded or yesterday.used != today.used else with_new_stocks
     sample = np.unique(np.linspace(0, len(shared) - 1, ORDINARY_SAMPLE).round().astype(int))
     ordinary = with_new_stocks - float(np.median([_count(np.delete(shared, row, axis=0), method) for row in sample]))
     parts: dict[Literal["entered", "left", "stocks"], float] = {
@@ -116,6 +133,12 @@ def change(yesterday: Window, today: Window, method: Method) -> Change:
         "stocks": with_new_stocks - with_old_stocks,
     }
     total = after - before
+    is_notable = abs(total) >= NOTABLE_CHANGE or np.ceil(before) != np.ceil(after)
+    driver = max(parts, key=lambda name: parts[name] * total) if is_notable else None
+    entered = _movers(today, -1, method)
+    # A stock's effect is undone when its day leaves.
+    suspects = [replace(it, effect=-it.effect) for it in _movers(yesterday, 0, method)] if driver == "left" else entered
+    is_cause = driver in ("entered", "left") and suspects and suspects[0].effect / total >= 0.5
     return Change(
         before=before,
         after=after,
@@ -123,13 +146,17 @@ def change(yesterday: Window, today: Window, method: Method) -> Change:
         entered=parts["entered"],
         left=parts["left"],
         stocks=parts["stocks"],
-        driver=max(parts, key=lambda name: parts[name] * total) if abs(total) >= NOTABLE_CHANGE else None,
+        driver=driver,
         entered_date=today.days[-1].item(),
         entered_return=_average_return(today, -1),
         left_date=yesterday.days[0].item(),
         left_return=_average_return(yesterday, 0),
         stocks_added=sorted(set(today.used) - set(yesterday.used)),
         stocks_removed=sorted(set(yesterday.used) - set(today.used)),
+        market=total - parts["stocks"] * traded,
+        trades=parts["stocks"] * traded,
+        movers=entered,
+        caused_by=suspects[0] if is_cause and abs(suspects[0].effect) >= LONE_EFFECT else None,
     )
 
 
@@ -175,8 +202,14 @@ def _count(table: Floats, method: Method) -> float:
     return float(interpolated_variance_count(values, method.parameters["variance_threshold"])) if values.any() else 0.0
 
 
+def _movers(window: Window, row: int, method: Method) -> list[Mover]:
+    return movers(window.table, row, window.returns[row], window.scales, window.used, partial(_count, method=method))
+
+
 def _average_return(window: Window, row: int) -> float:
-    returns = window.raw[row, np.isin(window.members, window.used) & ~window.set_aside[row]].astype(np.float64)
+    returns = window.returns[row]
+    if window.weights is not None:
+        return float(np.nan_to_num(np.expm1(returns)) @ window.weights)
     return float(np.expm1(np.nansum(returns) / max(np.isfinite(returns).sum(), 1)))
 
 

@@ -1,10 +1,12 @@
 """One date's explanation: its parts, and the sentence that sums them up."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
 from marketdim.analysis import explain as parts
+from marketdim.analysis.movers import Mover
 from marketdim.data.screen import KEPT, REASONS, screen_window
 from marketdim.data.splits import Doubt, about_doubts
 from marketdim.data.timeline import about_resumptions
@@ -39,7 +41,7 @@ def explain_window(windows: Windows, index: int, method: Method, sectors: Mappin
     elif today.days[-1].item() != day:
         summary = about_resumptions([day])
     else:
-        summary = _summary(change := parts.change(yesterday, today, method))
+        summary = summary_of(change := parts.change(yesterday, today, method), today.weights is not None)
     if todays := [doubt for doubt in doubts if doubt.date == day]:
         summary += f" {about_doubts(todays)}"
     return Explanation(
@@ -56,16 +58,37 @@ def explain_window(windows: Windows, index: int, method: Method, sectors: Mappin
     )
 
 
-def _summary(change: parts.Change) -> str:
-    if change.driver is None:
-        return f"The unrounded count moved little, from {change.before:.1f} to {change.after:.1f}."
-    moves = {
-        "entered": f"{change.entered_date} entered the window: the average stock moved {change.entered_return:+.1%}",
-        "left": f"{change.left_date} left the window: the average stock had moved {change.left_return:+.1%} that day",
-        "stocks": f"the stocks used changed: {len(change.stocks_added)} came and {len(change.stocks_removed)} went",
-    }
+def summary_of(change: parts.Change, has_holdings: bool) -> str:
+    """From what to what, through which day, and which stocks."""
+    old, new = math.ceil(change.before), math.ceil(change.after)
+    unrounded = f"{change.before:.1f} to {change.after:.1f} unrounded"
     verb = "rose" if change.total > 0 else "fell"
-    return (
-        f"The unrounded count {verb} from {change.before:.1f} to {change.after:.1f}, "
-        f"mainly because {moves[change.driver]}."
-    )
+    move = f"The dimension stayed at {new}" if old == new else f"The dimension {verb} from {old} to {new}"
+    whole = "the holdings" if has_holdings else "the average stock"
+    today = f"{whole} {_moved(change.entered_return)}"
+    if change.movers:
+        today += f", and the stocks that counted most were {', '.join(map(_named, change.movers[:3]))}"
+    if change.driver is None:
+        return f"{move} ({unrounded}). That day {today}."
+    if change.driver == "stocks":
+        what = "trades changed what is held" if change.trades else "the screen changed the stocks used"
+        counts = f" ({len(change.stocks_added)} came and {len(change.stocks_removed)} went)"
+        why = f"{what}{counts * bool(change.stocks_added or change.stocks_removed)}, and not because of the market"
+    elif change.driver == "left":
+        lone = change.caused_by
+        then = f"{lone.ticker} alone {_moved(lone.simple_return)}" if lone else f"{whole} {_moved(change.left_return)}"
+        why = f"{change.left_date} left the window, a day on which {then}"
+        why += ". That is no sign of a calmer market" if change.total >= parts.NOTABLE_CHANGE else ""
+    elif lone := change.caused_by:
+        return f"{move} ({unrounded}), because of one stock: {lone.ticker} {_moved(lone.simple_return)} that day."
+    else:
+        return f"{move} ({unrounded}), mainly because of that day's moves: {today}."
+    return f"{move} ({unrounded}), mainly because {why}. On {change.entered_date} {today}."
+
+
+def _moved(simple_return: float) -> str:
+    return f"{'rose' if simple_return > 0 else 'fell'} {abs(simple_return):.1%}"
+
+
+def _named(mover: Mover) -> str:
+    return f"{mover.ticker} ({mover.simple_return:+.1%})"

@@ -1,32 +1,34 @@
 """A history's series, date by date: what there is to compute, and the table that the results make."""
 
 import logging
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
 
 from marketdim.analysis import context
+from marketdim.analysis.own_past import Compute, Rows, judged_rows, with_context
 from marketdim.analysis.summary import Summary
 from marketdim.arrays import Mask
 from marketdim.data.history import check_history, without_strays
-from marketdim.data.membership import Members
+from marketdim.data.holdings import has_weights, periods
+from marketdim.data.membership import Members, Spell
 from marketdim.data.panel import Panel
-from marketdim.data.screen import with_kind
+from marketdim.data.screen import for_holdings, with_kind
 from marketdim.data.timeline import Timeline, about_resumptions, lay_out
-from marketdim.data.windows import Windows
 from marketdim.errors import MarketdimError
 from marketdim.method import Method
-from marketdim.registry import HEADLINE, estimators_for, parse_series
-from marketdim.results import WindowResult
+from marketdim.registry import estimators_for, parse_series
 from marketdim.wording import option
 
 log = logging.getLogger(__name__)
 
 Columns = dict[str, list[Any]]
-Compute = Callable[[Windows, Method, tuple[str, ...]], Iterable[WindowResult]]  # each window's result, in any order
+
+UNKNOWN_SECTOR = "Unknown"
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ def study(panel: Panel, members: Members | None, method: Method) -> Study:
     panel = without_strays(panel, date.today() + timedelta(days=1))
     members = members and members.spelled_as(panel.tickers)
     spells = members.spells if members else None
+    if spells and has_weights(spells):
+        method = for_holdings(method)
     check_history(panel, spells, method.window)
     timeline = lay_out(panel, spells, method.window)
     if not len(timeline.windows):
@@ -60,31 +64,59 @@ def column_names(series: str | Iterable[str]) -> tuple[str, ...]:
 def roll(
     whole: Study, names: tuple[str, ...], start: date | None, end: date | None, compute: Compute
 ) -> tuple[Columns, Summary]:
-    """Context is judged on the whole history, so it may need dates before `start`."""
-    windows, wanted = whole.timeline.windows, _wanted(whole.timeline, start, end)
-    judged = (HEADLINE,) if set(names) & set(context.COLUMNS) else ()
-    values: dict[date, dict[str, Any]] = {}
-    members: dict[date, int] = {}
     summary = Summary()
-    earlier = np.arange(len(wanted)) < wanted.argmax()
-    for which, series in ((wanted, names + judged), (earlier, judged)):
-        if not series or not which.any():
-            continue
-        for result in compute(windows.select(which), whole.method, estimators_for(series)):
-            values[result.day], members[result.day] = result.values, len(result.used) + len(result.excluded)
-            if which is wanted:
-                summary.add(result, names)
-        summary.check_some_value()
+    rows = _rows(whole, names, _wanted(whole.timeline, start, end), compute, summary)
+    summary.check_some_value()
+    return {"date": list(rows), **{name: [row.get(name) for row in rows.values()] for name in names}}, summary
+
+
+def roll_by_sector(
+    whole: Study, names: tuple[str, ...], start: date | None, end: date | None, compute: Compute
+) -> tuple[Columns, Summary]:
+    """Each sector has the values of a universe of its own, of the same kind."""
+    if not whole.members or not whole.members.sectors:
+        raise MarketdimError(f"{option('by', 'sector')} needs members or holdings with a column called `sector`.")
+    days, summary, rows = whole.timeline.windows.days[_wanted(whole.timeline, start, end)], Summary(), []
+    for sector, spells in by_sector(whole.members.spells, whole.members.sectors).items():
+        timeline = lay_out(whole.panel, spells, whole.method.window)
+        part = replace(whole, members=Members(spells, {}), timeline=timeline)
+        found = _rows(part, names, np.isin(timeline.windows.days, days), compute, summary)
+        rows += [{"date": day, "sector": sector, **found.get(day, {})} for day in days.tolist()]
+    summary.check_some_value()
+    rows.sort(key=lambda row: row["date"])
+    return {name: [row.get(name) for row in rows] for name in ("date", "sector", *names)}, summary
+
+
+def by_sector(spells: Iterable[Spell], sectors: Mapping[str, str | None]) -> dict[str, list[Spell]]:
+    found = defaultdict(list)
+    for spell in spells:
+        found[sectors.get(spell.ticker) or UNKNOWN_SECTOR].append(spell)
+    return dict(sorted(found.items()))
+
+
+def _rows(whole: Study, names: tuple[str, ...], wanted: Mask, compute: Compute, summary: Summary) -> Rows:
+    """Context is judged on the whole history, so it may need earlier dates."""
+    if not wanted.any():
+        return {}
+    windows, judged = whole.timeline.windows, context.series_behind(names)
+    judged += ("fast_dimension",) * bool(judged)
+    results = list(compute(windows.select(wanted), whole.method, estimators_for(names + judged)))
+    for result in results:
+        summary.add(result, names)
+    rows = {each.day: each.values for each in sorted(results, key=lambda each: each.day)}
     if judged:
-        valued = [day for day in sorted(values) if values[day].get(HEADLINE) is not None]
-        found = context.context(
-            np.array([values[it][HEADLINE] for it in valued]), np.array([*map(members.get, valued)])
-        )
-        for name, column in found.items():
-            for day, value in zip(valued, column, strict=True):
-                values[day][name] = value
-    days = windows.days[wanted].tolist()
-    return {"date": days, **{name: [values[day].get(name) for day in days] for name in names}}, summary
+        earlier = windows.select(slice(wanted.argmax()))
+        results += compute(earlier, whole.method, estimators_for(judged)) if len(earlier) else []
+        rows |= {day: row for day, row in with_context(results).items() if day in rows}
+    spells = whole.members.spells if whole.members else []
+    if (standing := [name for name in names if name in context.STANDING]) and has_weights(spells):
+        for period in periods(spells):
+            days = [day for day in rows if (period.start or day) <= day < (period.end or date.max) and rows[day]]
+            if period.start and days:
+                held = lay_out(whole.panel, list(period.held), whole.method.window).windows
+                own = judged_rows(held, whole.method, standing, days[0], days[-1], compute)
+                rows |= {day: rows[day] | own.get(day, dict.fromkeys(standing)) for day in days}
+    return rows
 
 
 def _wanted(timeline: Timeline, start: date | None, end: date | None) -> Mask:

@@ -59,7 +59,7 @@ def weight_table(spells: Sequence[Spell], days: Days, tickers: Sequence[str]) ->
         return None
     weights = np.zeros((len(days), len(tickers)))
     for spell, cells in _cells(holdings, days, tickers):
-        weights[cells] += spell.weight
+        weights[cells] += spell.weight or 0
     return weights
 
 

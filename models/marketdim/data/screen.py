@@ -2,8 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal, TypeVar, get_args
+from typing import Literal, Self, TypeVar, get_args
 
 import numpy as np
 
@@ -64,12 +63,22 @@ class Screened:
     scales: Floats | None = None  # (kept stocks,) what each column of `table` was multiplied by
     weights: Floats | None = None  # (kept stocks,) of holdings: signed, with a gross of 1
 
-    @cached_property
+    @classmethod
+    def whole(cls, table: Floats, points: Floats, scales: Floats | None = None) -> Self:
+        """A table made from all of `points`, with no screen."""
+        return cls(table, np.zeros(table.shape[1], dtype=np.int8), None, None, points, scales)
+
+    @property
+    def sizes(self) -> Floats:
+        """(kept stocks,) The weights; without holdings, equal ones."""
+        return np.full(self.table.shape[1], 1 / self.table.shape[1]) if self.weights is None else self.weights
+
+    @property
     def returns(self) -> Floats:
         """(days, kept stocks) Neither centred nor scaled."""
         return self.believed.compress(self.verdicts == KEPT, axis=1).astype(np.float64, copy=False)
 
-    @cached_property
+    @property
     def simple_returns(self) -> Floats:
         """(days, kept stocks) Centred. Money adds up in these, and not in log returns."""
         return _centre(np.expm1(self.returns))[0]
@@ -152,17 +161,17 @@ def screen(
         scales = np.abs(weights) / (np.abs(weights).max(initial=0) or 1)
         table *= scales
     elif method.standardize:
-        spreads = _spreads(table * (spread[kept] > 0))
+        spreads = spreads_of(table * (spread[kept] > 0))
         table, scales = table / spreads, 1 / spreads
     return Screened(table, verdicts, insufficient, judged, believed, scales, weights)
 
 
 def standardize(table: Floats) -> Floats:
     """Give each column of (rows, columns) unit variance, without centring it. A constant column becomes zeros."""
-    return table / _spreads(table)
+    return table / spreads_of(table)
 
 
-def _spreads(table: Floats) -> Floats:
+def spreads_of(table: Floats) -> Floats:
     spread = table.std(axis=0)
     return np.where(spread > _ROUNDING * np.abs(table).max(axis=0), spread, np.inf)
 

@@ -12,4 +12,6 @@ from marketdim.estimators.pca_adjusted import AdjustedPCA as AdjustedPCA
 from marketdim.estimators.concentration import Concentration as Concentration
 from marketdim.estimators.correlations import Correlations as Correlations
 from marketdim.estimators.volatility import Volatility as Volatility
+from marketdim.estimators.fast import FastDimension as FastDimension
+from marketdim.estimators.bets import Bets as Bets
 from marketdim.estimators.box_counting import BoxCounting as BoxCounting

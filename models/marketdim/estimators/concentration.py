@@ -6,6 +6,7 @@ import numpy as np
 
 from marketdim.arrays import Floats
 from marketdim.estimators.base import Estimator, Series
+from marketdim.estimators.rules import effective_rank
 from marketdim.geometry.stack import Stack
 from marketdim.results import Estimate
 
@@ -23,13 +24,12 @@ class Concentration(Estimator):
 
 
 def _estimate(spectrum: Floats) -> Estimate:
-    """The effective rank of Roy and Vetterli (2007), on variances; the absorption ratio of Kritzman et al. (2011)."""
+    """`top_share` is the absorption ratio of Kritzman et al. (2011)."""
     shares = np.square(spectrum, dtype=np.float64)
     shares /= shares.sum()
-    positive = shares[shares > 0]
     return Estimate(
         {
-            "effective_rank": float(np.exp(-positive @ np.log(positive))),
+            "effective_rank": effective_rank(shares),
             "top_share": float(shares[: max(len(shares) // 5, 1)].sum()),
         }
     )

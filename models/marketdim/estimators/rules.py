@@ -41,6 +41,13 @@ def interpolated_variance_count(spectra: Floats, threshold: float) -> Floats:
     return (last + 1 - surplus / np.take_along_axis(variances, last, axis=-1))[..., 0]
 
 
+def effective_rank(variances: Floats) -> float | None:
+    """exp of the entropy of the variances' shares (Roy and Vetterli, 2007); None where there is no variance."""
+    positive = variances[variances > 0]
+    shares = positive / positive.sum()
+    return float(np.exp(-shares @ np.log(shares))) if len(shares) else None
+
+
 def count_series(name: str, components: str) -> tuple[Series, ...]:
     templates = {
         "share": f"How many {components} each carry at least {{share_threshold}} of the spectrum.",

@@ -1,4 +1,4 @@
-"""The annualised standard deviation of the equal-weighted return."""
+"""The annualised standard deviation of the equal-weighted log return, or of the holdings' simple return."""
 
 import math
 from dataclasses import dataclass
@@ -17,16 +17,25 @@ _SLOWER = np.array([52, 26, 12, 4, 1])  # rows a year
 @dataclass(eq=False)
 class Volatility(Estimator):
     name = "volatility"
-    series = (Series(name, "The annualised volatility of the equal-weighted return.", "fraction a year"),)
+    series = (
+        Series(
+            name,
+            "The annualised volatility of the equal-weighted return, or of the holdings' per unit of gross value.",
+            "fraction a year",
+        ),
+    )
     needs_days = True
 
     def measure(self, stack: Stack) -> list[Estimate]:
         if stack.preparation.standardize:
             return [Estimate({"volatility": None}, reason="standardized returns have no scale") for _ in stack.tables]
         rates = [TRADING_DAYS] * len(stack.tables) if stack.dates is None else map(_rows_a_year, stack.dates)
+        returns = (
+            it.table.mean(axis=1) if it.weights is None else it.simple_returns @ it.weights for it in stack.screened
+        )
         return [
-            Estimate({"volatility": float(table.mean(axis=1).std(ddof=1)) * math.sqrt(rate)})
-            for table, rate in zip(stack.tables, rates, strict=True)
+            Estimate({"volatility": float(each.std(ddof=1)) * math.sqrt(rate)})
+            for each, rate in zip(returns, rates, strict=True)
         ]
 
 

@@ -1,5 +1,6 @@
 """Users' DataFrames, as the arrays that files are read into."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
@@ -15,6 +16,8 @@ from marketdim.data.quotes import Quotes
 from marketdim.data.tickers import canonical_ticker
 from marketdim.errors import MarketdimError
 from marketdim.wording import listed, quoted
+
+log = logging.getLogger(__name__)
 
 MemberList = Iterable[str] | pd.DataFrame
 
@@ -103,15 +106,22 @@ def members_from(members: MemberList | None) -> Members | None:
     if isinstance(members, str | Mapping):
         raise MarketdimError("`members` must be a list of tickers, or a DataFrame with a column `ticker`.")
     table = members if isinstance(members, pd.DataFrame) else pd.DataFrame({"ticker": list(members)})
-    spells, sectors = [], {}
-    for row in rows_of(table, "members"):
-        spell = Spell(row["ticker"], *(day_of(row.get(name), name) for name in ("start_date", "end_date")))
+    spells, rows = [], rows_of(table, "members")
+    for row in rows:
+        spell = Spell(
+            row["ticker"], day_of(row.get("start_date"), "start_date"), day_of(row.get("end_date"), "end_date")
+        )
         if spell.start and spell.end and spell.end < spell.start:
             raise MarketdimError(f"In `members`, {quoted(spell.ticker)} ends on {spell.end}, before it starts.")
         spells.append(spell)
-        if isinstance(sector := row.get("sector", row.get("gics sector")), str) and sector.strip():
-            sectors[spell.ticker] = sector.strip()
-    return Members(list(dict.fromkeys(spells)), sectors)
+    if "weight" in rows[0]:
+        log.warning("The weights in `members` are ignored. To use them, pass the table as `holdings`.")
+    return Members(list(dict.fromkeys(spells)), sectors_of(rows))
+
+
+def sectors_of(rows: list[dict[Any, Any]]) -> dict[str, str]:
+    named = {row["ticker"]: row.get("sector", row.get("gics sector")) for row in rows}
+    return {ticker: sector.strip() for ticker, sector in named.items() if isinstance(sector, str) and sector.strip()}
 
 
 def rows_of(table: pd.DataFrame, name: str) -> list[dict[Any, Any]]:

@@ -18,7 +18,7 @@ from marketdim.frames.inputs import days_of, numbers, with_date_index
 from marketdim.geometry.table import as_points
 from marketdim.method import Method
 from marketdim.projection import METHODS
-from marketdim.registry import nightly_series
+from marketdim.registry import table_series
 from marketdim.wording import listed
 
 
@@ -28,7 +28,7 @@ def estimate(points: ArrayLike, series: str | Iterable[str] | None = None, **par
     series      By default, every nightly series but the autoencoder's.
     parameters  The method's options, such as `standardize` and `neighbours`.
     """
-    names = nightly_series(training=False) if series is None else point_series(series)
+    names = table_series(training=False) if series is None else point_series(series)
     found = measure_points(_points(points), names, Method.of(**parameters), were_named=series is not None)
     return pd.Series(found.values, dtype=float)
 

@@ -26,10 +26,19 @@ class Stack:
     device: str = "cpu"
     dates: list[Days] | None = None  # of each table's rows, where they are returns
     preparation: Preparation = field(default_factory=Preparation)
+    windows: list[Screened] | None = None  # that the tables came from
 
     @classmethod
-    def of_windows(cls, windows: list[Screened], dates: list[Days], preparation: Preparation, device: str) -> Self:
-        return cls([each.table for each in windows], [len(it.verdicts) for it in windows], device, dates, preparation)
+    def of_windows(
+        cls, windows: list[Screened], dates: list[Days] | None, preparation: Preparation, device: str = "cpu"
+    ) -> Self:
+        members = [len(each.verdicts) for each in windows]
+        return cls([each.table for each in windows], members, device, dates, preparation, windows)
+
+    @property
+    def screened(self) -> list[Screened]:
+        """For the estimators that need the returns uncentred, or the weights with their signs."""
+        return self.windows or [Screened.whole(table, table) for table in self.tables]
 
     @cached_property
     def clouds(self) -> list[Cloud]:
@@ -65,8 +74,16 @@ class Stack:
     @cached_property
     def _grams(self) -> list[Floats]:
         """The smaller of each table's two Gram matrices, which have the same positive eigenvalues."""
-        tables = (np.asarray(table, dtype=np.float64) for table in self.tables)
-        return [table.T @ table if _is_tall(table) else table @ table.T for table in tables]
+        return [_gram(np.asarray(table, dtype=np.float64)) for table in self.tables]
+
+
+def variances_of(table: Floats) -> Floats:
+    """The squared singular values of one table, largest first."""
+    return _descending(np.linalg.eigvalsh(_gram(table)))
+
+
+def _gram(table: Floats) -> Floats:
+    return table.T @ table if _is_tall(table) else table @ table.T
 
 
 def _is_tall(table: Floats) -> bool:
@@ -75,4 +92,8 @@ def _is_tall(table: Floats) -> bool:
 
 def _roots(eigenvalues: Floats) -> Floats:
     """Descending singular values, from a Gram matrix's ascending eigenvalues."""
-    return np.sqrt(np.where(eigenvalues > _ROUNDING * eigenvalues[-1], eigenvalues, 0.0)[::-1])
+    return np.sqrt(_descending(eigenvalues))
+
+
+def _descending(eigenvalues: Floats) -> Floats:
+    return np.where(eigenvalues > _ROUNDING * eigenvalues[-1], eigenvalues, 0.0)[::-1]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from marketdim.arrays import Floats
-from marketdim.data.screen import Preparation, standardize
+from marketdim.data.screen import Preparation, Screened, spreads_of
 from marketdim.errors import MarketdimError
 from marketdim.geometry.stack import Stack
 
@@ -40,7 +40,11 @@ def stack_of(points: Floats, preparation: Preparation) -> Stack:
     varies = high - low > _ROUNDING * size
     if not varies.any():
         raise MarketdimError("The table is constant: all its rows are the same point, which has no dimension.")
+    prepared, scales = table, None
     if preparation.centres:
-        table = table - table.mean(axis=0)
-        table[:, ~varies] = 0
-    return Stack([standardize(table) if preparation.standardize else table], [table.shape[1]], preparation=preparation)
+        prepared = table - table.mean(axis=0)
+        prepared[:, ~varies] = 0
+    if preparation.standardize:
+        spreads = spreads_of(prepared)
+        prepared, scales = prepared / spreads, 1 / spreads
+    return Stack.of_windows([Screened.whole(prepared, table, scales)], None, preparation)

@@ -85,7 +85,7 @@ def test_histories(write, text):
 
 
 def test_workbook_and_parquet(tmp_path):
-    table = pd.DataFrame(HISTORY, columns=["Ticker", "Start date", "End date"])
+    table = pd.DataFrame([spell[:3] for spell in HISTORY], columns=["Ticker", "Start date", "End date"])
     with pd.ExcelWriter(tmp_path / "members.xlsx") as workbook:
         pd.DataFrame({"Notes": ["none"]}).to_excel(workbook, sheet_name="Cover")
         table.to_excel(workbook, sheet_name="Members", startrow=2, startcol=1)
