@@ -99,7 +99,8 @@ export function showNotices(status, latest) {
     latest && status.stale && notice("warning", "Out of date.", withCode(status.stale_reason)),
     latest && thinNotice(latest),
     failures.length > 0 && notice("warning", "Some estimates failed.", withCode("`marketdim status` gives the errors.")),
-    members?.age_days > 7 && notice("warning", "Old list of members.", `It was last read on ${shortDate(members.checked_at)}.`),
+    members?.age_days > 140 &&
+      notice("warning", "Old list of members.", `No member has joined it since ${shortDate(members.checked_at)}.`),
   );
 }
 

@@ -24,6 +24,7 @@ OUTLIER_RATIO = 5
 MIN_TYPICAL_SPREAD = 0.01  # or bond funds would evict the stocks
 _RETURN_ROUNDING = 1e-6  # returns are float32
 _ROUNDING = 1e-12
+_NO_RETURN = 50  # a table of points may hold anything, and exp must not overflow
 
 
 Kind = Literal["market", "portfolio"]  # a market's screen may leave out an outlier; a portfolio's drops no real move
@@ -81,7 +82,7 @@ class Screened:
     @property
     def simple_returns(self) -> Floats:
         """(days, kept stocks) Centred. Money adds up in these, and not in log returns."""
-        return _centre(np.expm1(self.returns))[0]
+        return _centre(np.expm1(self.returns.clip(max=_NO_RETURN)))[0]
 
 
 def for_holdings(method: _Prepared) -> _Prepared:

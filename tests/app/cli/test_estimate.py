@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import main
-from marketdim.registry import nightly_series
+from marketdim.registry import table_series
 from tests.reference.planted import planted
 from tests.reference.shapes import sphere
 
@@ -19,10 +19,11 @@ def run(tmp_path):
     return run
 
 
-def test_it_prints_every_nightly_series(run):
+def test_it_prints_every_table_series(run):
     result = run(planted(3, 0.01, stocks=80))
     values = json.loads(result.stdout)
-    assert list(values) == [*nightly_series(), "distance_concentration"]
+    assert list(values) == [*table_series(), "distance_concentration"]
+    assert "fast_dimension" not in values
     assert values["pca_share"] == values["signal_factors"] == 3
     assert [name for name, value in values.items() if value is None] == ["volatility"]
     assert "volatility is null: it assumes that rows are daily returns" in result.stderr
