@@ -37,6 +37,8 @@ class Method(Preparation):
     def __post_init__(self) -> None:
         super().__post_init__()
         WINDOW.check("window", self.window)
+        if self.standardize not in (True, False):
+            raise MarketdimError(f"`standardize` must be True or False, not {self.standardize!r}.")
         given = {name: value for name, value in self.parameters.items() if value is not None}
         for name, value in given.items():
             if name not in ESTIMATOR_OPTIONS:

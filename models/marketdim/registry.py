@@ -32,8 +32,9 @@ def table_series(training: bool = True) -> tuple[str, ...]:
 def parse_series(text: str | Iterable[str], also: Iterable[str] = ()) -> tuple[str, ...]:
     """The names in a list, or in a text with commas, once each; `also` admits columns that are not series."""
     known = [*SERIES, *also]
-    names = tuple(dict.fromkeys(name.strip() for name in (text.split(",") if isinstance(text, str) else text)))
-    for name in names:
+    given = text if isinstance(text, Iterable) and not isinstance(text, str) else str(text).split(",")
+    names = tuple(dict.fromkeys(str(name).strip() for name in given))
+    for name in names or ("",):
         if name not in known:
             raise MarketdimError(f"Unknown series {name!r}. Choose from: {', '.join(known)}.")
     return names

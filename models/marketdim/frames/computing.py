@@ -1,11 +1,12 @@
 """Computing windows in the caller's process, or on joblib's where it asks for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from typing import Any
+from itertools import chain
+from numbers import Integral
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
-from tqdm.auto import tqdm
 
 from marketdim.data.windows import Windows
 from marketdim.errors import MarketdimError
@@ -16,6 +17,7 @@ from marketdim.registry import ESTIMATORS
 from marketdim.results import WindowResult
 
 _CHUNK_BYTES = 32 << 20
+_Item = TypeVar("_Item")
 
 
 def one_thread(trains: bool = False) -> AbstractContextManager[Any]:
@@ -26,10 +28,19 @@ def one_thread(trains: bool = False) -> AbstractContextManager[Any]:
     return threadpool_limits(1)
 
 
+def with_bar(items: Iterable[_Item], shown: bool, unit: str, total: int | None = None) -> Iterable[_Item]:
+    """Even a hidden bar would start a thread, and on some systems a process."""
+    if not shown:
+        return items
+    from tqdm.auto import tqdm
+
+    return tqdm(items, total=total, unit=unit)
+
+
 def compute(
     windows: Windows, method: Method, estimators: tuple[str, ...], n_jobs: int | None, progress: bool
-) -> Iterator[WindowResult]:
-    if n_jobs is not None and (not isinstance(n_jobs, int) or n_jobs == 0):
+) -> Iterable[WindowResult]:
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise MarketdimError(f"`n_jobs` must be a number of processes, or -1 for one on each core, not {n_jobs!r}.")
     size = min(max(_CHUNK_BYTES // window_bytes(windows), 1), 128)
     chunks = (windows.select(slice(start, start + size)) for start in range(0, len(windows), size))
@@ -39,10 +50,7 @@ def compute(
         from joblib import Parallel, delayed
 
         finished = Parallel(n_jobs, return_as="generator")(delayed(_evaluate)(it, method, estimators) for it in chunks)
-    with tqdm(total=len(windows), unit="date", disable=not progress) as bar:
-        for results in finished:
-            bar.update(len(results))
-            yield from results
+    return with_bar(chain.from_iterable(finished), progress, "date", len(windows))
 
 
 def _evaluate(windows: Windows, method: Method, estimators: tuple[str, ...]) -> list[WindowResult]:

@@ -1,6 +1,7 @@
 """Users' DataFrames, as the arrays that files are read into."""
 
 import logging
+import re
 from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
@@ -11,6 +12,7 @@ import pandas as pd
 from marketdim.arrays import Days, Floats
 from marketdim.data.intake import panel_of
 from marketdim.data.membership import Members, Spell
+from marketdim.data.midnights import exchange_days
 from marketdim.data.panel import Panel
 from marketdim.data.quotes import Quotes
 from marketdim.data.tickers import canonical_ticker
@@ -23,6 +25,14 @@ MemberList = Iterable[str] | pd.DataFrame
 
 _CLOSES = ("adj close", "close")  # as yfinance calls them, in order of preference
 _BARS = {"open", "high", "low", "close"}
+_COUNTERS = re.compile(r"Unnamed: 0(\.\d+)?|index|level_0")  # pandas' names for an old index
+_MOMENT = (  # the year comes first, so that day and month cannot be mistaken
+    r"^\s*(?P<day>\d{4}(?:[-/.]\d\d?[-/.]\d\d?|\d{4}))"
+    r"(?:[T ](?P<hour>\d\d?):(?P<minute>\d\d)[\d:.]*\s*(?P<zone>.*?))?\s*$"
+)
+_UTC = ("Z", "UTC", "+00:00", "+0000")
+_ANY_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}"
+_STAY = {"start": "start_date", "from": "start_date", "end": "end_date", "to": "end_date"}
 
 
 def panel_from(prices: pd.DataFrame, returns: str | None) -> Panel:
@@ -31,23 +41,45 @@ def panel_from(prices: pd.DataFrame, returns: str | None) -> Panel:
         raise MarketdimError("`prices` must be a DataFrame with a row for each date and a column for each ticker.")
     table, splits = _fields(with_date_index(prices))
     names = {str(name).lower() for name in table.columns}
-    if names >= _BARS or names & {"ticker", "symbol"}:
+    if names >= _BARS or names & {"ticker", "symbol"} or table.index.nlevels > 1:
         raise MarketdimError(
             f"`prices` has the columns {listed([*map(str, table.columns)], 5)}, and needs one for each ticker. "
-            "For a long table, use DataFrame.pivot."
+            "For a long table, use DataFrame.pivot or unstack."
         )
     tickers = [canonical_ticker(str(name)) for name in table.columns]
     beside = (
         {} if splits is None else {"splits": numbers(splits.reindex(columns=table.columns).replace(0, 1), "prices")}
     )
-    days, stocks = days_of(table.index, "The index of `prices`"), np.arange(len(tickers))[None]
+    days, stocks = index_days(table, "prices"), np.arange(len(tickers))[None]
     lines = np.arange(1, len(days) + 1)
     return panel_of([Quotes("`prices`", None, tickers, lines, days, stocks, numbers(table, "prices"), beside)], returns)
 
 
 def with_date_index(table: pd.DataFrame) -> pd.DataFrame:
-    dates = [name for name in table.columns if isinstance(name, str) and name.lower() == "date"]
+    """Also where the dates are a column, as after `read_csv` or `reset_index`."""
+    table = without_counters(table)
+    dates = [name for name in table.columns if _top(name).strip().lower() == "date"]
+    if not dates and pd.api.types.is_numeric_dtype(table.index) and not table.empty:
+        dates = [name for name in table.columns[:1] if _holds_dates(table.iloc[:, 0])]
     return table.set_index(dates[0]) if dates else table
+
+
+def without_counters(table: pd.DataFrame) -> pd.DataFrame:
+    """Row numbers that came back as a column would pass for a stock, or for an axis."""
+    counters = [
+        place
+        for place, name in enumerate(table.columns)
+        if _COUNTERS.fullmatch(_top(name)) and table.dtypes.iloc[place].kind in "iu" and table.iloc[:, place].is_unique
+    ]
+    return table.iloc[:, np.delete(np.arange(table.shape[1]), counters)] if counters else table
+
+
+def _top(heading: object) -> str:
+    return str(heading[0] if isinstance(heading, tuple) else heading)
+
+
+def _holds_dates(column: "pd.Series[Any]") -> bool:
+    return bool(column.dropna().head(1).astype(str).str.match(_ANY_DATE).any())
 
 
 def _fields(prices: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame | None]:
@@ -66,51 +98,80 @@ def _fields(prices: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     raise MarketdimError("`prices` has several levels of columns, but not tickers and a field called Close.")
 
 
+def index_days(table: pd.DataFrame, name: str) -> Days:
+    """As written, unless the times are the midnights of an exchange farther east."""
+    moments = _moments(table.index, f"The index of `{name}`")
+    minutes = (moments.hour * 60 + moments.minute).to_numpy(np.int64)
+    return exchange_days(_days(moments), minutes, str(moments.tz) == "UTC", f"`{name}`")
+
+
 def days_of(dates: Any, what: str) -> Days:
     """Each as it is written, in its own time zone."""
-    index = pd.Index(dates)
-    try:
-        if isinstance(index, pd.PeriodIndex):
-            index = index.to_timestamp(how="end")
-        elif pd.api.types.is_numeric_dtype(index):
-            raise ValueError("they are numbers")
-        elif not isinstance(index, pd.DatetimeIndex):  # text or objects, perhaps with several offsets from UTC
-            index = pd.to_datetime(index.astype(str).str[:10], format="%Y-%m-%d")
-    except ValueError as error:
+    return _days(_moments(dates, what))
+
+
+def _days(moments: pd.DatetimeIndex) -> Days:
+    return moments.tz_localize(None).to_numpy().astype("datetime64[D]")
+
+
+def _moments(dates: Any, what: str) -> pd.DatetimeIndex:
+    given = pd.Index(dates, tupleize_cols=False)
+    if given.hasnans:
+        raise MarketdimError(f"{what} has a missing date, in row {given.isna().argmax()}.")
+    if isinstance(given, pd.DatetimeIndex):
+        return given
+    if isinstance(given, pd.PeriodIndex):
+        return given.to_timestamp(how="end").normalize()
+    parts = pd.Series(given.astype(str)).str.extract(_MOMENT)  # pandas refuses text with several offsets from UTC
+    days = pd.to_datetime(parts["day"], format="mixed", yearfirst=True, errors="coerce")
+    if (is_bad := days.isna().to_numpy()).any():
         raise MarketdimError(
-            f"{what} must hold dates, or text as YYYY-MM-DD, and starts {quoted(index[0])}."
-        ) from error
-    if index.hasnans:
-        raise MarketdimError(f"{what} has a missing date, in row {index.isna().argmax()}.")
-    return pd.DatetimeIndex(index).tz_localize(None).to_numpy().astype("datetime64[D]")
+            f"{what} needs dates, or text as YYYY-MM-DD, not {quoted(given[int(is_bad.argmax())])}. "
+            "pandas.to_datetime converts other forms."
+        )
+    zones = set(parts["zone"].fillna(""))
+    if zones - {"", *_UTC}:  # local times, whose dates stand
+        return pd.DatetimeIndex(days)
+    minutes = parts[["hour", "minute"]].astype(float).fillna(0) @ np.array([60, 1])
+    return pd.DatetimeIndex(days + pd.to_timedelta(minutes, unit="min"), tz=None if "" in zones else "UTC")
 
 
 def day_of(value: Any, name: str) -> date | None:
-    return None if value is None or pd.isna(value) or value == "" else days_of([value], f"`{name}`")[0].item()
+    if pd.api.types.is_scalar(value) and (pd.isna(value) or value == ""):
+        return None
+    if name in ("start", "end") and re.fullmatch(r"[12]\d{3}(-(0[1-9]|1[0-2]))?", str(value)):
+        value = pd.Period(str(value))  # all of a year or a month, as in pandas' slices
+    if isinstance(value, pd.Period):
+        value = value.start_time if name.startswith("start") else value.end_time
+    return days_of([value], f"`{name}`")[0].item()
 
 
 def numbers(table: pd.DataFrame, name: str) -> Floats:
     """A copy, with NaN for any kind of missing value."""
-    if times := [str(column) for column, kind in table.dtypes.items() if kind.kind in "Mm"]:
-        raise MarketdimError(f"`{name}` must hold numbers, and {listed(times)} holds times.")
-    try:
-        return table.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
-    except (TypeError, ValueError) as error:
-        raise MarketdimError(f"`{name}` must hold numbers only: {error}.") from error
+    if others := [str(column) for column, kind in table.dtypes.items() if kind.kind in "Mmc"]:
+        raise MarketdimError(f"`{name}` must hold real numbers only, and {listed(others)} does not.")
+    if objects := [place for place, kind in enumerate(table.dtypes) if kind.kind not in "fiub"]:
+        table = table.copy()
+    for place in objects:
+        column = table.iloc[:, place].astype(object)
+        try:
+            table.isetitem(place, column.where(column.notna(), np.nan).to_numpy(np.float64))
+        except (TypeError, ValueError) as error:
+            raise MarketdimError(f"`{name}` must hold numbers only. In {quoted(column.name)}: {error}.") from error
+    return table.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
 
 
 def members_from(members: MemberList | None) -> Members | None:
     """From tickers, or from a table with `ticker` and any of `start_date`, `end_date` and `sector`."""
     if members is None:
         return None
-    if isinstance(members, str | Mapping):
+    if isinstance(members, str | Mapping) or not isinstance(members, Iterable):
         raise MarketdimError("`members` must be a list of tickers, or a DataFrame with a column `ticker`.")
     table = members if isinstance(members, pd.DataFrame) else pd.DataFrame({"ticker": list(members)})
-    spells, rows = [], rows_of(table, "members")
+    spells, rows = [], rows_of(_with_stays(table), "members")
     for row in rows:
-        spell = Spell(
-            row["ticker"], day_of(row.get("start_date"), "start_date"), day_of(row.get("end_date"), "end_date")
-        )
+        start, end = (day_of(row.get(name), name) for name in ("start_date", "end_date"))
+        spell = Spell(row["ticker"], start, end)
         if spell.start and spell.end and spell.end < spell.start:
             raise MarketdimError(f"In `members`, {quoted(spell.ticker)} ends on {spell.end}, before it starts.")
         spells.append(spell)
@@ -124,12 +185,30 @@ def sectors_of(rows: list[dict[Any, Any]]) -> dict[str, str]:
     return {ticker: sector.strip() for ticker, sector in named.items() if isinstance(sector, str) and sector.strip()}
 
 
+def _with_stays(members: pd.DataFrame) -> pd.DataFrame:
+    """Dates that were passed over would make each stock a member for ever."""
+    table = _with_index_as_columns(members)
+    table = table.rename(columns=lambda each: _STAY.get(re.sub(r"[\W_]|date", "", str(each).lower()), each))
+    stays = set(_STAY.values())
+    if others := [str(name) for name, column in table.items() if name not in stays and _holds_dates(column)]:
+        raise MarketdimError(
+            f"`members` has dates in {listed(others)}. Call such a column `start_date` or `end_date`, or drop it."
+        )
+    return table
+
+
+def _with_index_as_columns(table: pd.DataFrame) -> pd.DataFrame:
+    return table.reset_index(drop=all(name is None or name in table for name in table.index.names))
+
+
 def rows_of(table: pd.DataFrame, name: str) -> list[dict[Any, Any]]:
     """With headings in lower case, and each `ticker` in its one spelling."""
-    table = table.reset_index(drop=not any(table.index.names)).rename(columns=lambda each: str(each).strip().lower())
+    table = _with_index_as_columns(table).rename(columns=lambda each: str(each).strip().lower())
     table = table if "ticker" in table else table.rename(columns={"symbol": "ticker"})
     if "ticker" not in table or table.empty:
         raise MarketdimError(f"`{name}` needs at least one ticker; in a DataFrame, in a column `ticker`.")
+    if table.columns.has_duplicates:
+        raise MarketdimError(f"`{name}` has the column {quoted(table.columns[table.columns.duplicated()][0])} twice.")
     if (missing := table["ticker"].isna().to_numpy()).any():
         raise MarketdimError(f"Row {missing.argmax()} of `{name}` has no ticker.")
     return table.assign(ticker=[canonical_ticker(str(each)) for each in table["ticker"]]).to_dict("records")

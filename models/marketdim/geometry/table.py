@@ -14,12 +14,16 @@ _LARGEST = 1e60  # beyond it, or its inverse, products of squares leave the rang
 
 def as_points(points: ArrayLike) -> Floats:
     """(rows, columns) From an array or a DataFrame of numbers."""
-    if hasattr(points, "toarray") or np.iscomplexobj(np.asarray(points)):
-        raise MarketdimError("Complex data not supported, nor sparse data: pass a dense table of real numbers.")
     try:
-        table = np.asarray(points, dtype=np.float64)
+        cells = np.asarray(points)
+        if cells.dtype == object and hasattr(points, "isna"):  # pandas' nullable types, whose missing value is no float
+            cells = np.where(points.isna(), np.nan, cells)
+        is_real = not hasattr(points, "toarray") and not np.iscomplexobj(cells)
+        table = np.asarray(cells, dtype=np.float64) if is_real else None
     except ValueError as error:
         raise MarketdimError(f"The table must hold numbers only: {error}.") from error
+    if table is None:
+        raise MarketdimError("Complex data not supported, nor sparse data: pass a dense table of real numbers.")
     if table.ndim != 2 or not table.size:
         raise MarketdimError(f"The table needs rows and columns, and its shape is {table.shape}.")
     if not (finite := np.isfinite(table)).all():
