@@ -7,12 +7,14 @@ from benchmarks.interfaces import survey, targets
 PARTS = {
     "backfill": targets.backfill,
     "start-up": targets.start_up,
+    "library": targets.library,
     "growth": targets.growth,
     "universes": survey.universes,
     "tables": survey.tables,
 }
 
-for name in sys.argv[1:] or PARTS:
-    with TemporaryDirectory() as folder:
-        PARTS[name](Path(folder))
-    print(flush=True)
+if __name__ == "__main__":
+    for name in sys.argv[1:] or PARTS:
+        with TemporaryDirectory() as folder:
+            PARTS[name](Path(folder))
+        print(flush=True)

@@ -2,11 +2,16 @@
 
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
+from timeit import timeit
 
+import numpy as np
 import psutil
+from threadpoolctl import threadpool_limits
 
+import marketdim
 from benchmarks.interfaces.timing import Shell, header, market, resident_bytes, row
 from tests.markets import wait_for
 from tests.reference.real_data import data_file
@@ -58,6 +63,34 @@ def start_up(folder: Path) -> None:
         wait_for(lambda: len(client.get("/v1/runs", params={"universe": "long"}).json()) > ROUNDS + 1)
         wait_for(lambda: not psutil.Process(server).children())
         row("An idle `serve` with that history", f"{resident_bytes(server) / 1e6:.0f} MB", "", "No worker", "200 MB")
+
+
+def library(folder: Path) -> None:
+    shell = Shell(folder)
+    codes = "import pandas", "import marketdim", "from marketdim import rolling"
+    rounds = [[shell.python(code).seconds for code in codes] for _ in range(3 * ROUNDS)]
+    pandas, *others = map(median, zip(*rounds, strict=True))
+    header(*COLUMNS)
+    for code, ours in zip(codes[1:], others, strict=True):
+        row(f"`{code}`", f"{ours:.2f} s", f"`import pandas`, {pandas:.2f} s", f"{ours / pandas:.2f}×", "At most 1.2×")
+    for stocks, years in ((20, 1), (500, 10)):
+        prices = market(stocks, years)
+        works = partial(marketdim.rolling, prices, "pca_variance"), partial(_numpy_loop, prices.to_numpy())
+        with threadpool_limits(1):
+            rounds = [[timeit(work, timer=time.process_time, number=1) for work in works] for _ in range(ROUNDS)]
+        ours, loop = map(median, zip(*rounds, strict=True))
+        work = f"`rolling`'s headline, {stocks} stocks and {len(prices):,} dates"
+        row(work, f"{ours:.3f} s", f"A NumPy loop, {loop:.3f} s", f"{ours / loop:.2f}×", "")
+
+
+def _numpy_loop(prices: np.ndarray, window: int = 60) -> list[int]:
+    """The headline with no checks and no screen."""
+    returns, counts = np.diff(np.log(prices), axis=0), []
+    for end in range(window, len(returns) + 1):
+        table = returns[end - window : end]
+        variances = np.linalg.svdvals(table - table.mean(axis=0)) ** 2
+        counts.append(int(variances.cumsum().searchsorted(0.9 * variances.sum())) + 1)
+    return counts
 
 
 def _first_chart(shell: Shell) -> float:
