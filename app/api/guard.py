@@ -10,7 +10,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from app.api.problems import ProblemError
 from workers.addresses import is_loopback
 
-OPEN_PATHS = ("/", "/healthz", "/readyz")
+# These hold no data. A browser must load the dashboard and the reference before it can be given the key.
+OPEN_PATHS = ("/", "/docs", "/openapi.json", "/healthz", "/readyz")
+_OPEN_FOLDERS = ("/static/", "/docs/assets/")
 
 _HOST = re.compile(r"(?:\[(.+)\]|([^:]+))(?::\d*)?")
 _POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -43,7 +45,7 @@ class Guard:
             if _names_loopback(headers.get("host", "")):
                 return None
             return ProblemError("foreign_host", "Without MARKETDIM_API_KEY, only localhost and 127.0.0.1 are served.")
-        if path in OPEN_PATHS or path.startswith("/static/"):
+        if path in OPEN_PATHS or path.startswith(_OPEN_FOLDERS):
             return None
         scheme, _, offered = headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and hmac.compare_digest(offered.encode("latin-1").strip(), self.key.encode()):

@@ -6,9 +6,9 @@ from typing import Any
 from fastapi import FastAPI
 
 from app.api.guard import OPEN_PATHS
-from app.api.problems import CODES, MEDIA_TYPE, Problem
+from app.api.problems import CODES, MEDIA_TYPE, Problem, ProblemError
 
-DESCRIPTION = """How many independent directions the market moved in, for every trading day.
+DESCRIPTION = """The dimension of stock returns for every trading day. Low means stress: stocks are moving as one.
 
 The API is read-only. Errors are RFC 9457 problem documents with a stable `code`."""
 
@@ -26,6 +26,8 @@ def _completed(document: dict[str, Any], needs_key: bool) -> dict[str, Any]:
         document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     for path, methods in document["paths"].items():
         operation = methods["get"]
+        for parameter in operation.get("parameters", []):
+            parameter["schema"] = _without_null(parameter["schema"])
         statuses = {400, 405, 500, 503}
         if path not in OPEN_PATHS:
             statuses |= {401, 404, 422}
@@ -36,8 +38,18 @@ def _completed(document: dict[str, Any], needs_key: bool) -> dict[str, Any]:
     return document
 
 
+def _without_null(schema: dict[str, Any]) -> dict[str, Any]:
+    """An optional parameter is left out, and is never null."""
+    match schema:
+        case {"anyOf": [given, {"type": "null"}], **rest}:
+            return given | rest
+    return schema
+
+
 def _error(status: int) -> dict[str, Any]:
+    meanings = {code: text for code, (own, text) in CODES.items() if own == status}
+    examples = {code: {"value": ProblemError(code).problem.model_dump(exclude_none=True)} for code in meanings}
     return {
-        "description": "\n".join(f"- `{code}`: {text}" for code, (own, text) in CODES.items() if own == status),
-        "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
+        "description": "\n".join(f"- `{code}`: {text}" for code, text in meanings.items()),
+        "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}, "examples": examples}},
     }

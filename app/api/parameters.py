@@ -16,12 +16,18 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EPOCH_NUMBER = r"^(0|-?[0-9]{9,13})$"  # eight digits are a date, as in 20110808
 _SECONDS_BELOW = 10**10  # as milliseconds, these would all lie within four months of the epoch
 _FORMS = "YYYY-MM-DD, an ISO 8601 timestamp, or epoch milliseconds or seconds"
-_SCHEMAS = [
-    {"type": "string", "format": "date"},
-    {"type": "string", "format": "date-time"},
-    {"type": "string", "pattern": _EPOCH_NUMBER},
-]
-_QUERY_SCHEMA = {"anyOf": [*_SCHEMAS, {"type": "string", "enum": [""]}]}  # an empty form field means "not given"
+_DATE_RULE = {"anyOf": [{"format": "date"}, {"format": "date-time"}, {"pattern": _EPOCH_NUMBER}]}
+
+
+def text_schema(word: str, rule: dict[str, Any]) -> dict[str, Any]:
+    """A string that is `word` or obeys `rule`.
+
+    Put as a condition, it is a plain string to Swagger UI, which leaves it to the service to word any error.
+    """
+    return {"type": "string", "if": {"const": word}, "else": rule}
+
+
+_QUERY_SCHEMA = text_schema("", _DATE_RULE)  # an empty form field means "not given"
 
 
 class StrictRoute(APIRoute):
@@ -77,7 +83,7 @@ DateInQuery = Annotated[date | None, PlainValidator(parse_date), WithJsonSchema(
 DateInPath = Annotated[
     date | None,
     PlainValidator(_day_or_latest),
-    WithJsonSchema({"type": "string", "anyOf": [*_SCHEMAS, {"enum": ["latest"]}]}),
+    WithJsonSchema(text_schema("latest", _DATE_RULE)),
     Path(description=f"Give {_FORMS}; or `latest`."),
 ]
 AsOf = Annotated[

@@ -9,7 +9,16 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from app import tables
-from app.api.parameters import AsOf, DateInPath, DateInQuery, Fallback, StrictRoute, UniverseName, date_query
+from app.api.parameters import (
+    AsOf,
+    DateInPath,
+    DateInQuery,
+    Fallback,
+    StrictRoute,
+    UniverseName,
+    date_query,
+    text_schema,
+)
 from app.api.problems import ProblemError
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
@@ -75,8 +84,8 @@ _TABLE = {"application/json": {"schema": {"type": "array", "items": _ROW}}, "tex
 SeriesNames = Annotated[
     str,
     Query(
-        description="Nightly series and context columns, separated by commas; by default, all those series.",
-        json_schema_extra={"pattern": f"^(({_NAME})(,({_NAME}))*)?$"},
+        description=f"Any of these, separated by commas; by default, all the series: {_NAME.replace('|', ', ')}.",
+        json_schema_extra=text_schema("", {"pattern": f"^({_NAME})(,({_NAME}))*$"}),
     ),
 ]
 

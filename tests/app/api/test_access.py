@@ -30,16 +30,16 @@ def test_a_foreign_host_header_is_refused_without_a_key(client, host):
         assert as_problem(client.get(path, headers={"Host": host}))["code"] == "foreign_host"
 
 
-def test_a_key_guards_all_but_health_and_static_files(market):
+def test_a_key_guards_all_but_health_static_files_and_the_reference(market):
     client = client_for(*market, api_key=KEY)
     right = {"Authorization": "bearer correct horse", "Host": "example.com"}
     routes = [path.replace("{date}", "latest") for path in client.app.openapi()["paths"]]
-    for path in {*routes, "/docs", "/openapi.json"} - {"/healthz", "/readyz"}:
+    for path in set(routes) - {"/healthz", "/readyz"}:
         assert client.get(path, headers=right).status_code == 200  # first, so that the answer is kept
         for wrong in ({}, {"Authorization": "Bearer correct"}, {"Authorization": b"Bearer \xff"}):
             response = client.get(path, headers=wrong)
             assert (as_problem(response)["code"], response.headers["www-authenticate"]) == ("unauthorized", "Bearer")
-    for path in ("/", "/static/main.js", "/healthz", "/readyz"):
+    for path in ("/", "/static/main.js", "/docs", "/openapi.json", "/healthz", "/readyz"):
         assert client.get(path).status_code == 200
 
 
