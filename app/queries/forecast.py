@@ -1,6 +1,6 @@
 """The headline's outlook, and how the earlier ones turned out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date, datetime
 from math import sqrt
 from statistics import fmean
@@ -35,6 +35,8 @@ class TrackRecord(BaseModel):
     rmse: float | None
     no_change_rmse: float | None = Field(description="The error of forecasting the origin's own value.")
     coverage: float | None = Field(description="The fraction of outcomes inside the interval.")
+    stressed_forecasts: int = Field(description="Those of `forecasts` whose origin was `stressed`.")
+    stressed_coverage: float | None = Field(description="The `coverage` of those alone.")
 
 
 class ForecastAnswer(BaseModel):
@@ -43,6 +45,7 @@ class ForecastAnswer(BaseModel):
     series: str
     origin: date = Field(description="The last date that the forecast knew.")
     dimension: int = Field(description="The headline on that date.")
+    stressed: bool = Field(description="Whether the regime on that date is `stressed`.")
     made_at: datetime
     live: bool = Field(description="Whether it was made before the next close.")
     stale: bool
@@ -69,22 +72,26 @@ def scored_forecast(connection: sa.Connection, snapshot: Snapshot, origin: date 
         fan = {name: round(outlook[name], 3) for name in ("value", "low", "high")}
         outlooks.append(Outlook(horizon=horizon, date=target, actual=values.get(target), **fan))
     known = {day: values[day] for day in dates[: position + 1]}
+    stressed = {day for day, context in snapshot.history.contexts.items() if context["regime"] == "stressed"}
     return ForecastAnswer(
         universe=snapshot.universe.name,
         source=snapshot.universe.source,
         series=HEADLINE,
         origin=chosen.origin,
         dimension=values[chosen.origin],
+        stressed=chosen.origin in stressed,
         made_at=chosen.made_at,
         live=chosen.origin in live,
         stale=snapshot.stale_reason is not None,
         interval=COVERAGE,
         outlooks=outlooks,
-        track_record=[_track_record(made, live, known, outlook.horizon) for outlook in outlooks],
+        track_record=[_track_record(made, live, stressed, known, outlook.horizon) for outlook in outlooks],
     )
 
 
-def _track_record(made: Sequence[Forecast], live: set[date], values: dict[date, int], horizon: int) -> TrackRecord:
+def _track_record(
+    made: Sequence[Forecast], live: set[date], stressed: set[date], values: dict[date, int], horizon: int
+) -> TrackRecord:
     outcomes = dict(zip(values, list(values.values())[horizon:], strict=False))  # by origin
     checked = [
         (each, outlook, outcomes[each.origin])
@@ -92,15 +99,22 @@ def _track_record(made: Sequence[Forecast], live: set[date], values: dict[date, 
         for outlook in each.outlooks
         if outlook["horizon"] == horizon and each.origin in outcomes
     ]
-    inside = [outlook["low"] <= actual <= outlook["high"] for _, outlook, actual in checked]
+    inside = {each.origin: outlook["low"] <= actual <= outlook["high"] for each, outlook, actual in checked}
+    inside_under_stress = [held for origin, held in inside.items() if origin in stressed]
     return TrackRecord(
         horizon=horizon,
         forecasts=len(checked),
         live=sum(each.origin in live for each, _, _ in checked),
         rmse=_rmse([outlook["value"] - actual for _, outlook, actual in checked]),
         no_change_rmse=_rmse([values[each.origin] - actual for each, _, actual in checked]),
-        coverage=round(fmean(inside), 3) if inside else None,
+        coverage=_share(inside.values()),
+        stressed_forecasts=len(inside_under_stress),
+        stressed_coverage=_share(inside_under_stress),
     )
+
+
+def _share(held: Collection[bool]) -> float | None:
+    return round(fmean(held), 3) if held else None
 
 
 def _rmse(errors: Sequence[float]) -> float | None:

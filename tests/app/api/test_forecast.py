@@ -4,10 +4,12 @@ import pytest
 
 from app import calendar
 from app.storage.forecasts import load_forecasts
+from app.storage.publications import load_forecast_inputs
 from app.storage.universes import get_universe
+from marketdim.forecasting.headline import outlooks
 from tests.feed import evening
 from tests.markets import import_prices, made_up_prices
-from tests.serving import DATES, ODD_NAME, answer, problem
+from tests.serving import CRASH, DATES, ODD_NAME, answer, problem
 
 
 def test_the_newest_forecast_names_its_target_dates(client):
@@ -23,10 +25,13 @@ def test_the_track_record_is_that_known_at_the_origin(client, market, origin):
     with market[1].read() as connection:
         stored = load_forecasts(connection, get_universe(connection, "sp500"))
     made = pd.DataFrame([{"origin": str(each.origin), **fan} for each in stored for fan in each.outlooks])
-    values = pd.DataFrame(answer(client, "/v1/dimension", end=origin)).set_index("date")["pca_variance"]
+    rows = pd.DataFrame(answer(client, "/v1/dimension", end=origin, series="pca_variance,regime")).set_index("date")
+    values = rows["pca_variance"]
     for record in answer(client, "/v1/forecast", origin=origin)["track_record"]:
         own = made[made.horizon == record["horizon"]].set_index("origin")
         own = own.assign(now=values, actual=values.shift(-record["horizon"])).dropna()
+        own["held"] = own.actual.between(own.low, own.high)
+        stressed = own.held[rows.regime == "stressed"]
         assert record == pytest.approx(
             {
                 "horizon": record["horizon"],
@@ -34,7 +39,9 @@ def test_the_track_record_is_that_known_at_the_origin(client, market, origin):
                 "live": 0,
                 "rmse": np.sqrt(((own.value - own.actual) ** 2).mean()),
                 "no_change_rmse": np.sqrt(((own.now - own.actual) ** 2).mean()),
-                "coverage": own.actual.between(own.low, own.high).mean(),
+                "coverage": own.held.mean(),
+                "stressed_forecasts": len(stressed),
+                "stressed_coverage": stressed.mean(),
             },
             abs=1e-3,
         )
@@ -44,6 +51,17 @@ def test_a_past_forecast_comes_with_its_outcomes(client):
     for outlook in answer(client, "/v1/forecast", origin=DATES[-40])["outlooks"]:
         assert outlook["date"] == DATES[-40 + outlook["horizon"]]
         assert outlook["actual"] == answer(client, f"/v1/dimension/{outlook['date']}")["dimension"]
+
+
+def test_a_forecast_from_a_stressed_date_is_stored_widened(client, market):
+    with market[1].read() as connection:
+        inputs = load_forecast_inputs(connection, get_universe(connection, "sp500"))
+    headline, features = map(np.array, zip(*inputs.values(), strict=True))
+    for day, stressed in [(DATES[CRASH - 1], False), (DATES[CRASH], True)]:
+        [[*_, plain]] = outlooks(headline, features, np.array([list(map(str, inputs)).index(day)]))
+        found = answer(client, "/v1/forecast", origin=day)
+        widening = (found["outlooks"][-1]["high"] - found["outlooks"][-1]["low"]) / (plain.high - plain.low)
+        assert (found["stressed"], widening > 1.1) == (stressed, stressed)
 
 
 def test_no_forecast_says_why(client):

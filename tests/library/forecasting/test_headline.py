@@ -58,7 +58,16 @@ def test_a_feature_that_knows_the_future_is_used_at_its_own_horizon():
     assert np.std(values - headline[origins + 10]) < 0.1 * np.std(headline[origins] - headline[origins + 10])
 
 
-def test_the_ten_day_outlook_on_real_prices():
-    record = track_record(real_windows(data_file("sp500_clean.parquet"), data_file("members.csv")))[10]
-    assert record.error <= 0.78 * record.no_change
-    assert 0.75 <= record.held <= 0.85
+def test_stress_widens_the_interval_of_its_own_dates_and_moves_no_forecast():
+    origins = np.array([600, 601])
+    plain, widened = (outlooks(*history(), origins, mask) for mask in (None, np.arange(900) == 600))
+    assert widened[1] == plain[1]
+    assert [each.value for each in widened[0]] == [each.value for each in plain[0]]
+    assert widened[0][-1].low < plain[0][-1].low and widened[0][-1].high > plain[0][-1].high
+
+
+def test_the_outlook_on_real_prices():
+    records = track_record(real_windows(data_file("sp500_clean.parquet"), data_file("members.csv")))
+    assert records[10].error <= 0.78 * records[10].no_change
+    assert 0.75 <= records[10].held <= 0.85
+    assert records[20].held_unwidened < 0.75 <= records[20].held_under_stress <= 0.85
