@@ -81,6 +81,9 @@ price_reading = _gathered("reading", ReadOptions, vars(ReadOptions()), _RETURNS,
 table_reading = _gathered("reading", ReadOptions, vars(ReadOptions()), *_TEXT)
 
 universe_option = click.option("--universe", default="sp500", show_default=True, help="The universe's name.")
+holdings_option = click.option(
+    "--holdings", type=INPUT, help="In place of --members: tickers with weights, market values or quantities."
+)
 start_option = click.option("--start", type=Day(), help="The first date.")
 end_option = click.option("--end", type=Day(), help="The last date.")
 series_option = click.option("--series", metavar="A,B", help="Series, separated by commas.  [default: all nightly]")

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.INPUT)
 @click.option("--members", type=options.INPUT, help="A list of tickers, or ticker,start_date,end_date.")
+@options.holdings_option
+@click.option("--by", type=click.Choice(["sector"]), help="Give a row for each date and sector.")
 @options.price_reading
 @options.series_option
 @options.window_method
@@ -31,6 +33,8 @@ log = logging.getLogger(__name__)
 def rolling(
     paths: tuple[Path, ...],
     members: Path | None,
+    holdings: Path | None,
+    by: str | None,
     reading: ReadOptions,
     series: str | None,
     method: Method,
@@ -46,15 +50,21 @@ def rolling(
     from tqdm import tqdm
 
     from app.cli.outputs import check_outputs
+    from app.files.holdings import read_holdings
     from app.files.members import read_members
     from app.files.prices import read_panel
+    from app.files.traded import traded_in
     from app.settings import load_settings
     from app.tables import write_table
-    from marketdim.analysis.rolling import column_names, roll, study
+    from marketdim.analysis.rolling import column_names, roll, roll_by_sector, study
     from workers.jobs import Job
     from workers.runner import Runner
 
     names = nightly_series() if series is None else column_names(series)
+    if members and holdings:
+        raise click.UsageError("Pass --members or --holdings, and not both: holdings are members with weights.")
+    if by and plot:
+        raise click.UsageError("--plot draws one universe, so it cannot be used with --by.")
     check_outputs()
     with Runner(load_settings().compute, lambda reason: log.info("%s", reason or "Going on.")) as runner:
 
@@ -65,7 +75,10 @@ def rolling(
                     yield from chunk
 
         listed = read_members(members, replace(reading, sheet=None)) if members else None
-        columns, summary = roll(study(read_panel(paths, reading), listed, method), names, start, end, on_workers)
+        if holdings:
+            listed = read_holdings(holdings, replace(reading, sheet=None), traded_in(paths, reading))
+        whole = study(read_panel(paths, reading), listed, method)
+        columns, summary = (roll_by_sector if by else roll)(whole, names, start, end, on_workers)
     write_table(columns, output)
     summary.report()
     if plot:

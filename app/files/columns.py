@@ -10,6 +10,8 @@ import pyarrow as pa
 
 from app.files.cells import plain_name
 from app.files.fields import (
+    ADJUSTED,
+    AS_TRADED,
     BESIDE_PRICES,
     CLOSES,
     OTHER_PRICES,
@@ -41,6 +43,8 @@ class Choice:
 
 
 def wanted_fields(options: ReadOptions) -> tuple[str, ...]:
+    if options.unadjusted:
+        return AS_TRADED + CLOSES[len(ADJUSTED) :] + ADJUSTED
     return (RETURNS + CLOSES) if options.returns else CLOSES
 
 
@@ -58,7 +62,7 @@ def choose_columns(
 
 
 def choose_column(table: Table, numeric: list[int], options: ReadOptions) -> int:
-    wanted = RETURNS + OTHER_RETURNS + CLOSES if options.returns else CLOSES + OTHER_PRICES
+    wanted = RETURNS + OTHER_RETURNS + CLOSES if options.returns else wanted_fields(options) + OTHER_PRICES
     names = [table.names[column] for column in numeric]
     if (found := find_name(names, wanted)) is not None:
         return numeric[found]

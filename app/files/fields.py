@@ -18,6 +18,10 @@ CLOSES = (
     *("schluss", "schlusskurs", "zuletzt", "kurs", "cloture", "dernier", "cierre", "ultimo"),
     *("fechamento", "chiusura", "zamkniecie", "slotkoers", "收盘", "收盘价", "終値"),
 )
+AS_TRADED = (
+    *("unadjustedclose", "unadjclose", "closeunadj", "closeunadjusted", "unadjustedprice", "rawclose", "closeraw"),
+    *("prc", "dlyprc", "mthprc", "prccd", "prccm", "clspric"),
+)
 RETURNS = (
     "totalreturn",
     "return",

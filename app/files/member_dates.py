@@ -23,11 +23,11 @@ STARTS = (
     *("startdate", "start", "from", "fromdate", "datefrom", "validfrom", "begin", "begindate", "entrydate"),
     *("joined", "mbrstartdt"),
 )
-_ENDS = (
+ENDS = (
     *("enddate", "end", "to", "todate", "dateto", "validto", "until", "thru", "exitdate", "dateremoved", "removed"),
     *("left", "ending", "mbrenddt"),
 )
-_SNAPSHOT_DATES = (
+SNAPSHOT_DATES = (
     *(name for name in DATE_NAMES if name != "tradedate"),
     *("asof", "effectivedate", "effective", "rebalancedate", "reportdate", "snapshotdate", "holdingsdate"),
 )
@@ -36,7 +36,7 @@ _OPEN_ENDS = ("present", "current", "now", "today", "open", "ongoing")
 
 def one_ticker_a_line(names: Row, lines: list[Line], column: int) -> list[Line] | None:
     """The lines of `date,tickers`, whose rows each list all the members. None for any other table."""
-    date_column = find_name(names, _SNAPSHOT_DATES)
+    date_column = find_name(names, SNAPSHOT_DATES)
     if date_column is None or sum(map(bool, names)) > 3 or plain_name(names[column]) in LABEL_NAMES:
         return None
     lines = [
@@ -56,27 +56,27 @@ def one_ticker_a_line(names: Row, lines: list[Line], column: int) -> list[Line] 
 def read_spells(
     path: Path, names: Row, lines: list[Line], tickers: list[str], order: str | None, are_snapshots: bool
 ) -> list[Spell]:
-    end_column = find_name(names, _ENDS)
+    end_column = find_name(names, ENDS)
     # Alone, a date of addition belongs to a list of today's members, which says nothing of the others before it.
     start_column = find_name(names, STARTS + (() if end_column is None else ("dateadded", "added")))
-    if start_column is None and end_column is None and (column := find_name(names, _SNAPSHOT_DATES)) is not None:
+    if start_column is None and end_column is None and (column := find_name(names, SNAPSHOT_DATES)) is not None:
         snapshots: dict[str, list[str]] = defaultdict(list)
         for (_, row), ticker in zip(lines, tickers, strict=True):
             snapshots[row[column]].append(ticker)
-        if are_snapshots or _repeat_members(list(snapshots.values())):
-            (days,) = _read_days(path, lines, (column,), order)
+        if are_snapshots or repeat_members(list(snapshots.values())):
+            (days,) = read_days(path, lines, (column,), order)
             if None in days:
                 raise MarketdimError(f"{path}, line {lines[days.index(None)][0]}: the date is missing.")
             return _spells_of_snapshots(list(filter(None, days)), tickers)
     _check_other_dates(path, names, lines, start_column, end_column)
-    starts, ends = _read_days(path, lines, (start_column, end_column), order)
+    starts, ends = read_days(path, lines, (start_column, end_column), order)
     for (number, _), ticker, start, end in zip(lines, tickers, starts, ends, strict=True):
         if start and end and end < start:
             raise MarketdimError(f"{path}, line {number}: {quoted(ticker)} ends on {end}, before it starts on {start}.")
     return list(map(Spell, tickers, starts, ends))
 
 
-def _repeat_members(groups: list[list[str]]) -> bool:
+def repeat_members(groups: list[list[str]]) -> bool:
     """Snapshots share many members, unlike the stocks that were bought or added on each date."""
     shared = sum(len({*one} & {*other}) for one, other in pairwise(groups))
     total = sum(len({*group}) for group in groups[1:])
@@ -109,7 +109,7 @@ def _check_other_dates(path: Path, names: Row, lines: list[Line], start: int | N
         log.info("%s: the dates in %s are not used. %s", path, headings, fix)
 
 
-def _read_days(
+def read_days(
     path: Path, lines: list[Line], columns: tuple[int | None, ...], order: str | None
 ) -> list[list[date | None]]:
     """A list for each column, with None for an open side. The columns settle the order of day and month together."""

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -9,8 +10,8 @@ from pathlib import Path
 
 from app.files.cells import kind_of, plain_name
 from app.files.headings import LABEL_NAMES, TICKER_NAMES, TOP_ROWS, Row, find_name
-from app.files.holdings import is_bookkeeping, states_sizes
 from app.files.member_dates import STARTS, Line
+from app.files.stock_rows import is_bookkeeping, states_sizes
 from app.files.tickers import SYMBOL, split_tickers
 from marketdim.errors import MarketdimError
 
@@ -30,7 +31,12 @@ _COMMENT = re.compile(r"(?i)#.*|```.*|sep=.?")
 class MemberTable:
     names: Row
     lines: list[Line]  # each at least as wide as the names
-    caption: str = ""
+    above: Sequence[Line] = ()  # the titles, and the end of any table before
+
+    @cached_property
+    def title(self) -> str:
+        last = self.above[-1][1] if self.above else []
+        return last[0] if sum(map(bool, last)) == 1 else ""
 
     @cached_property
     def ticker_column(self) -> int:
@@ -51,7 +57,11 @@ class MemberTable:
         of_events = self.is_log or any(_OF_EVENTS.fullmatch(plain_name(name)) for name in self.names)
         has_sizes = states_sizes(self.names)
         is_table = len(self.lines) > 2 or has_sizes  # and no title, such as `Ticker symbol:,SPY`
-        return is_table and not of_events, has_sizes, has_sizes and bool(_OF_HOLDINGS.search(self.caption))
+        return (
+            is_table and not of_events,
+            has_sizes,
+            has_sizes and bool(_OF_HOLDINGS.search(f"{self.names[0]} {self.title}")),
+        )
 
 
 def find_member_tables(path: Path, sheets: list[list[Row]]) -> list[MemberTable]:
@@ -77,16 +87,15 @@ def find_member_tables(path: Path, sheets: list[list[Row]]) -> list[MemberTable]
 
 
 def _tables(lines: list[Line]) -> list[MemberTable]:
-    tables = []
+    tables: list[MemberTable] = []
     for header, end in pairwise([*_headers(lines), len(lines)]):
         names = lines[header][1]
-        above = lines[header - 1][1] if header else []
-        caption = f"{names[0]} {above[0] if sum(map(bool, above)) == 1 else ''}"
+        above = lines[header - 1 : header] if tables else lines[:header]
         body = lines[header + 1 : end]
         if end < len(lines) and len(body) > 1 and body[-1][0] > body[-2][0] + 1 and sum(map(bool, body[-1][1])) == 1:
             body.pop()  # the next table's caption
         body = _until_other_header(names, body)
-        tables.append(MemberTable(names, _padded([line for line in body if line[1] != names], len(names)), caption))
+        tables.append(MemberTable(names, _padded([line for line in body if line[1] != names], len(names)), above))
     return tables
 
 
@@ -137,7 +146,11 @@ def _until_other_header(names: Row, lines: list[Line]) -> list[Line]:
 def _without_header(path: Path, lines: list[Line]) -> MemberTable:
     """Tickers down the first column, with any dates or weights beside them, or tickers along each line."""
     lines = [line for line in lines if not _COMMENT.fullmatch(line[1][0])]
+    if lines and len(lines[0][1]) > 1 and not lines[0][1][0] and states_sizes(lines[0][1]):  # an index has no heading
+        return MemberTable(["ticker", *lines[0][1][1:]], _padded(lines[1:], len(lines[0][1])))
     if lines and lines[0][1] in (["0"], ["", "0"]):  # a list as pandas saves it, perhaps with row numbers
+        if len(lines[0][1]) == 2 and not all(row[0].isdecimal() for _, row in lines[1:]):  # a Series by ticker
+            return MemberTable(["ticker", "size"], _padded(lines[1:], 2))
         return MemberTable(["ticker"], [(number, row[-1:]) for number, row in lines[1:]])
     margin = min((next(index for index, cell in enumerate(row) if cell) for _, row in lines), default=0)
     lines = [(number, row[margin:]) for number, row in lines]
@@ -151,7 +164,7 @@ def _without_header(path: Path, lines: list[Line]) -> MemberTable:
     if "date" in kinds and kinds <= {"date", "missing"}:
         return MemberTable(["ticker", "start_date", "end_date"], _padded(lines, 3))
     if kinds <= {"number"}:
-        return MemberTable(["ticker", "weight"], _padded(lines, 2)) if beside else MemberTable(["ticker"], lines)
+        return MemberTable(["ticker", "size"], _padded(lines, 2)) if beside else MemberTable(["ticker"], lines)
     raise MarketdimError(f"{path} has several columns, and none is called 'ticker' or 'symbol'. Add that heading.")
 
 

@@ -10,3 +10,4 @@ class ReadOptions:
     encoding: str = "utf-8-sig"
     decimal: str | None = None  # point or comma
     sheet: str | None = None  # of a workbook
+    unadjusted: bool = False  # take the closes as traded, where a file has both kinds

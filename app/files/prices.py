@@ -22,9 +22,13 @@ log = logging.getLogger(__name__)
 def read_panel(paths: Sequence[Path], options: ReadOptions) -> Panel:
     """Files and folders that are read together count as one download."""
     with enough_memory():
-        quotes = named_by_file(list(_read_files(paths, options)))
+        quotes = read_all_quotes(paths, options)
         _report_fields(quotes)
         return panel_of(quotes, options.returns)
+
+
+def read_all_quotes(paths: Sequence[Path], options: ReadOptions) -> list[Quotes]:
+    return named_by_file(list(_read_files(paths, options)))
 
 
 def _read_files(paths: Sequence[Path], options: ReadOptions) -> Iterator[tuple[str, list[Quotes]]]:

@@ -122,6 +122,11 @@ def read_text_rows(path: Path, encoding: str) -> list[Row]:
         return list(_rows(lines, delimiter))
 
 
+def has_semicolons(path: Path, encoding: str) -> bool:
+    with _decoding(path, encoding):
+        return _find_delimiter(_first_lines(path, encoding, _TOP_CHARACTERS[0])) == ";"
+
+
 def _open(path: Path) -> pa.NativeFile:
     return pa.input_stream(path, compression=COMPRESSIONS.get(path.suffix.lower()))
 

@@ -30,8 +30,11 @@ class Period(NamedTuple):
     held: frozenset[Spell]  # without dates
 
 
-def spells_of_lots(lots: Sequence[Lot]) -> list[Spell]:
-    """Each snapshot is scaled to a gross value of 1, so that every form of one book gives the same weights."""
+def spells_of_lots(lots: Sequence[Lot], in_cash: Iterable[date] = ()) -> list[Spell]:
+    """Each snapshot is scaled to a gross value of 1, so that every form of one book gives the same weights.
+
+    `in_cash` are the dates of snapshots that hold no stock.
+    """
     snapshots: dict[date | None, list[Lot]] = defaultdict(list)
     for lot in lots:
         if not math.isfinite(lot.size):
@@ -43,10 +46,11 @@ def spells_of_lots(lots: Sequence[Lot]) -> list[Spell]:
         {ticker for (ticker, _), count in Counter((it.ticker, it.day) for it in lots).items() if count > 1}
     ):
         log.warning("Added up several lots of %s.", listed(split))
-    days = sorted(snapshots, key=lambda day: day or date.min)
+    days = sorted({*snapshots, *in_cash}, key=lambda day: day or date.min)
     return [
         Spell(ticker, start, end, weight)
         for start, end in pairwise([*days, None])
+        if start in snapshots
         for ticker, weight in _weights(snapshots[start]).items()
     ]
 

@@ -1,0 +1,134 @@
+"""How large each position is: its weight, else its market value, else its quantity times a price."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+
+from app.files.books import Book
+from app.files.currencies import check_listings, check_prices, check_values
+from app.files.size_headings import Measure
+from app.files.traded import NoTradedPriceError, TradedPrices
+from marketdim.arrays import Floats
+from marketdim.errors import MarketdimError
+from marketdim.wording import listed, quoted
+
+log = logging.getLogger(__name__)
+
+_SIGNED: tuple[Measure, ...] = ("weight", "value", "quantity")
+_FIX = "Add a column of weights or market values."
+
+
+def read_sizes(books: Sequence[Book], days: Sequence[date | None], traded_prices: TradedPrices | None) -> Floats:
+    """(positions,) Of all the books in a row, negative where short. `days` are those on which they were valued."""
+    stated = {measure: _stated(books, measure) for measure in _SIGNED}
+    weights, values, quantities = stated.values()
+    shorts = _shorts(books, [each for each in stated.values() if each is not None])
+    doubt = None if weights is None else _doubt_about(weights, books, days, shorts, has_values=values is not None)
+    if weights is not None and (not doubt or (values is None and quantities is None)):
+        if doubt:
+            raise MarketdimError(doubt)
+        sizes, how = weights, _heading(books, "weight")
+    elif values is not None:
+        check_values(books)
+        sizes, how = _filled(values, quantities, books), _heading(books, "value")
+    elif quantities is not None:
+        prices, whose = _prices(books, quantities, days, traded_prices, doubt)
+        sizes, how = np.where(quantities == 0, 0, quantities * prices), f"{_heading(books, 'quantity')} times {whose}"
+    else:
+        raise MarketdimError(
+            f"{books[0].path} does not say how large each position is: it has {listed([*filter(None, books[0].names)])}"
+            ". Call a column 'weight', 'market value' or 'quantity', and fill it in every table."
+        )
+    if doubt:
+        log.info("%s", doubt)
+    log.info("%s: sized the positions by %s.", books[0].path, how)
+    return np.where(shorts, -1, 1) * np.abs(sizes)
+
+
+def _stated(books: Sequence[Book], measure: Measure) -> Floats | None:
+    parts = [part for book in books if (part := book.numbers(measure)) is not None]
+    return np.concatenate(parts) if len(parts) == len(books) else None
+
+
+def _heading(books: Sequence[Book], measure: Measure) -> str:
+    return listed([books[0].names[column] for column in books[0].columns(measure)])
+
+
+def _row(books: Sequence[Book], index: int) -> tuple[str, str]:
+    """Its place and its quoted ticker."""
+    book, row = [(book, row) for book in books for row in range(len(book.lines))][index]
+    return book.place(row), quoted(book.tickers[row])
+
+
+def _shorts(books: Sequence[Book], stated: list[Floats]) -> list[bool]:
+    """An export may sign only one of its columns."""
+    sides = [side for book in books for side in book.shorts]
+    negative = [any(each[index] < 0 for each in stated) for index in range(len(sides))]
+    for index, side in enumerate(sides):
+        if side is False and negative[index]:
+            place, ticker = _row(books, index)
+            raise MarketdimError(f"{place}: {ticker} is called long, and its size is negative.")
+    return [bool(side) or is_negative for side, is_negative in zip(sides, negative, strict=True)]
+
+
+def _doubt_about(
+    weights: Floats, books: Sequence[Book], days: Sequence[date | None], shorts: list[bool], has_values: bool
+) -> str | None:
+    """Weights cannot be compared where one is missing, or where each account or side has its own hundred percent."""
+    if np.isnan(weights).any():
+        place, ticker = _row(books, int(np.isnan(weights).argmax()))
+        return f"{place}: the weight of {ticker} is missing or not a number."
+    parts: dict[date | None, dict[object, float]] = defaultdict(lambda: defaultdict(float))
+    accounts = [(number, account) for number, book in enumerate(books) for account in book.accounts]
+    for day, account, is_short, weight in zip(days, accounts, shorts, np.abs(weights), strict=True):
+        parts[day][account, is_short and has_values] += weight
+    is_of_account = "acc" in _heading(books, "weight").lower()
+    for day, totals in parts.items():
+        several = len({account for account, own in zip(accounts, days, strict=True) if own == day}) > 1
+        wholes = sum(0.9 < total < 1.02 or 90 < total < 102 for total in totals.values())
+        if (several and (has_values or is_of_account)) or (wholes > 1 and wholes == len(totals)):
+            return f"{books[0].path}: its weights may be shares of each account or side, and only values can be added."
+    return None
+
+
+def _filled(values: Floats, quantities: Floats | None, books: Sequence[Book]) -> Floats:
+    """A closed position may have no value, and another only its quantity and price."""
+    if quantities is None or not np.isnan(values).any():
+        return values
+    values = np.where(np.isnan(values) & (quantities == 0), 0, values)
+    if (prices := _stated(books, "price")) is None:
+        return values
+    known = np.isfinite(values * quantities * prices)
+    is_alike = np.allclose(np.abs(values[known]), np.abs(quantities * prices)[known], rtol=0.01, atol=0.01)
+    return np.where(np.isnan(values) & is_alike, quantities * prices, values)
+
+
+def _prices(
+    books: Sequence[Book],
+    quantities: Floats,
+    days: Sequence[date | None],
+    traded_prices: TradedPrices | None,
+    doubt: str | None,
+) -> tuple[Floats, str]:
+    if (prices := _stated(books, "price")) is not None:
+        check_prices(books)
+        if (lacking := ~(prices > 0) & (np.abs(quantities) > 0)).any():
+            place, ticker = _row(books, int(lacking.argmax()))
+            raise MarketdimError(f"{place}: {ticker} has a quantity, and no price above zero.")
+        return prices, _heading(books, "price")
+    if doubt:
+        raise MarketdimError(doubt)
+    check_listings(books)
+    start = f"{books[0].path} has quantities and no prices"
+    if traded_prices is None:
+        raise MarketdimError(f"{start}, and back-adjusted ones would give wrong weights. {_FIX}")
+    tickers, held = [ticker for book in books for ticker in book.tickers], np.flatnonzero(np.abs(quantities) > 0)
+    prices = np.zeros(len(tickers))
+    try:
+        prices[held] = traded_prices([(tickers[index], days[index]) for index in held.tolist()])
+    except NoTradedPriceError as error:
+        raise MarketdimError(f"{start}. {error} {_FIX}") from None
+    return prices, "the traded closes"

@@ -1,0 +1,77 @@
+"""From when, and until when, each row of a table of holdings holds."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+
+from app.files.books import Book
+from app.files.cells import kind_of
+from app.files.dates import parse_dates
+from app.files.headings import find_name
+from app.files.member_dates import SNAPSHOT_DATES, read_days, read_spells, repeat_members
+from app.files.member_tables import MemberTable
+from marketdim.data.screen import MIN_STOCKS
+from marketdim.errors import MarketdimError
+from marketdim.wording import quoted
+
+_DATES = tuple(name for name in SNAPSHOT_DATES if name not in ("pricedate", "time"))
+_IN_TITLE = re.compile(r"(?i)\d{4}-\d\d-\d\d|\d\d?[-/. ]\w{1,9}[-/. ]\d{4}|\b[a-z]{3,9}\.? \d\d?, ?\d{4}")
+
+
+@dataclass(frozen=True)
+class Snapshots:
+    days: list[list[date | None]]  # for each position, those of the snapshots that it is in
+    in_cash: set[date] = field(default_factory=set)  # the dates on which no stock is held
+
+
+def snapshots_of(book: Book, table: MemberTable) -> Snapshots:
+    column = find_name(book.names, _DATES)
+    if column is None or all(kind_of(cell) == "missing" for cell in book.cells(column)):
+        return _of_stays(book)
+    others = [line for line in table.lines if kind_of(line[1][column]) == "date" and line[1][table.ticker_column]]
+    (days,) = read_days(book.path, book.lines + others, (column,), book.options.date_order)
+    held = days[: len(book.lines)]
+    if None in held:
+        raise MarketdimError(f"{book.place(held.index(None))}: the date is missing.")
+    groups = defaultdict(list)
+    for ticker, day in zip(book.tickers, held, strict=True):
+        groups[day].append(ticker)
+    if len(groups) > 1 and min(map(len, groups.values())) < MIN_STOCKS and not repeat_members([*groups.values()]):
+        raise MarketdimError(
+            f"{book.path}: the dates in {quoted(book.names[column])} are not those of snapshots, each of which lists "
+            "all that was held. If they are dates of purchases or quotes, remove or rename the column."
+        )
+    return Snapshots([[day] for day in held], {day for day in days if day and day not in groups})
+
+
+def _of_stays(book: Book) -> Snapshots:
+    """With columns of starts and ends, a snapshot begins on each of their dates."""
+    names = ["" if find_name([name], SNAPSHOT_DATES) is not None else name for name in book.names]
+    stays = read_spells(book.path, names, book.lines, book.tickers, book.options.date_order, are_snapshots=False)
+    if not (changes := sorted({day for stay in stays for day in (stay.start, stay.end) if day})):
+        return Snapshots([[None] for _ in stays])
+    days: list[list[date | None]] = [
+        [day for day in (date.min, *changes) if (stay.start or date.min) <= day < (stay.end or date.max)]
+        for stay in stays
+    ]
+    return Snapshots(days, {*changes}.difference(*days))
+
+
+def day_in_title(book: Book, table: MemberTable) -> date | None:
+    """As in `Positions as of 04/25/2024`."""
+    found = [
+        (number, text)
+        for number, row in table.above
+        for cell in row
+        for text in _IN_TITLE.findall(cell)
+        if kind_of(text) == "date" and not re.search("(?i)incep|open|since|launch", " ".join(row))
+    ]
+    if not found:
+        return None
+    number, text = found[-1]
+
+    def fault(_: int, problem: str) -> MarketdimError:
+        return MarketdimError(f"{book.path}, line {number}: {quoted(text)} {problem}")
+
+    return parse_dates([text], book.options.date_order, fault)[0]

@@ -1,0 +1,66 @@
+"""Holdings with a column for each date, or for each stock."""
+
+from app.files.cells import COMPACT_DATE, kind_of, plain_name
+from app.files.headings import SURE_TICKER_NAMES, TICKER_NAMES, TOP_ROWS, Row, find_name
+from app.files.member_dates import Line
+from app.files.member_tables import MemberTable
+from app.files.size_headings import states_size
+from app.files.tickers import SYMBOL
+from marketdim.data.screen import MIN_STOCKS
+
+
+def unstacked(sheets: list[list[Row]]) -> MemberTable | None:
+    """With a line for each cell that is filled. None for a table that has a line for each position already."""
+    lines = next(filter(None, ([line for line in enumerate(rows, 1) if any(line[1])] for rows in sheets)), [])
+    for start, (_, names) in enumerate(lines[: min(TOP_ROWS, len(lines) - 1)]):
+        if sum(map(bool, names)) < 2:
+            continue
+        if any(states_size(name) and not (SYMBOL.fullmatch(name) and len(name) < 5) for name in names[1:]):
+            return None
+        body = [(number, row + [""] * (len(names) - len(row))) for number, row in lines[start + 1 :]]
+        if table := _by_dates(names, body) or _by_stocks(names, body):
+            return table
+        if find_name(names, SURE_TICKER_NAMES) is not None:
+            return None
+    return None
+
+
+def _by_dates(names: Row, body: list[Line]) -> MemberTable | None:
+    dated, first = [column for column, name in enumerate(names) if _is_day(name)], body[0][1]
+    if not dated or not dated[0] or not _are_numbers(first[dated[0] :]) or _is_day(first[0]):
+        return None
+    if (ticker := find_name(names, TICKER_NAMES)) is None and len(dated) < 2:  # a title, as in `As of,2024-04-25`
+        return None
+    sectors = [column for column in range(dated[0]) if "sector" in plain_name(names[column])]
+    cells = [
+        (number, [names[column], row[ticker or 0], row[column], *(row[each] for each in sectors)])
+        for number, row in body
+        for column in dated
+    ]
+    return _long(cells, [names[each] for each in sectors])
+
+
+def _by_stocks(names: Row, body: list[Line]) -> MemberTable | None:
+    first = body[0][1]
+    is_dated = _is_day(first[0])
+    margin = int(is_dated or not names[0] or kind_of(first[0]) == "text")
+    stocks = [column for column in range(margin, len(names)) if names[column]]
+    if len(stocks) < MIN_STOCKS or not _are_numbers(first[margin:]) or not (is_dated or len(body) == 1):
+        return None
+    if find_name(names[margin:], SURE_TICKER_NAMES) is not None or any(_is_day(names[each]) for each in stocks):
+        return None
+    return _long([(at, [row[0] if is_dated else "", names[it], row[it]]) for at, row in body for it in stocks], [])
+
+
+def _is_day(cell: str) -> bool:
+    return kind_of(cell) == "date" or (len(cell) == 8 and bool(COMPACT_DATE.fullmatch(cell)))
+
+
+def _are_numbers(cells: Row) -> bool:
+    kinds = list(map(kind_of, cells))
+    return kinds.count("number") > kinds.count("text") + kinds.count("date")
+
+
+def _long(cells: list[Line], more_names: Row) -> MemberTable:
+    filled = [line for line in cells if line[1][2] not in ("", "-", "--") and line[1][2].lower() not in ("nan", "na")]
+    return MemberTable(["date", "ticker", "size", *more_names], filled)
