@@ -13,7 +13,7 @@ from app.storage.returns import load_panel
 from app.storage.universes import get_universe
 from tests.data import data_file
 from tests.feed import evening, moved_clock, serve_prices
-from tests.markets import made_up_prices, publications, wait_for
+from tests.markets import exported, made_up_prices, marketdim, publications, wait_for
 from tests.postgres import free_port
 from tests.processes import answer, running
 from tests.receiver import Receiver
@@ -40,6 +40,18 @@ def test_the_service_fills_an_empty_database_with_every_series(yahoo, monkeypatc
     window = np.log(prices.loc[: str(last), used]).diff().iloc[-60:]
     variances = np.linalg.svd(window - window.mean(), compute_uv=False) ** 2
     assert rows[-1]["pca_variance"] == 1 + np.searchsorted(variances.cumsum() / variances.sum(), 0.9)
+
+
+def test_the_nightly_run_gives_the_reference_values_on_the_clean_panel(yahoo, monkeypatch, no_autoencoder):
+    """For the year of the crash."""
+    expected = pd.read_csv(data_file("expected.csv"), index_col="date")[:"2008-12-31"]
+    serve_prices(yahoo, pd.read_parquet(data_file("sp500_clean.parquet"))[:"2008"].astype(float))
+    monkeypatch.setattr(calendar, "now", lambda: evening(date(2008, 12, 31)))
+    marketdim("universe", "add", "clean", "--members", data_file("members.csv"))
+    marketdim("update", "--universe", "clean")
+    found, counts = exported("clean"), ["pca_variance", "pca_share", "pca_cumulative"]
+    assert found.index.astype(str).tolist() == expected.index.tolist()
+    np.testing.assert_array_equal(found[counts], expected[counts])
 
 
 def test_a_backfill_then_a_scheduled_night_with_a_split_and_a_dividend(yahoo, monkeypatch, tmp_path):

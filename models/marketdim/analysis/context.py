@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from marketdim.arrays import Floats, Ints
+from marketdim.arrays import Floats, Ints, Mask
 from marketdim.registry import HEADLINE
 
 LOOKBACK = 1260  # five years
@@ -14,6 +14,7 @@ MIN_VALUES = 126
 MIN_MEMBERS = 5
 STRESS_STARTS, STRESS_ENDS = 12, 20  # percentiles
 CALM_STARTS, CALM_ENDS = 75, 50
+SUDDEN_FALL, USUAL_DAYS = 0.25, 60  # this far below its recent mean, stress starts already at STRESS_ENDS
 
 CHANGES = {"change_1d": 1, "change_5d": 5, "change_20d": 20}
 PERCENTILES = {
@@ -56,8 +57,10 @@ def _standing(values: Sequence[Values], members: Sequence[int]) -> dict[str, lis
     found = {name: _percentiles(np.array([each.get(of) for each in values], float)) for name, of in PERCENTILES.items()}
     fast, seen = found["fast_percentile"]
     is_defined = (seen >= MIN_VALUES) & (np.array(members) >= MIN_MEMBERS)
+    has_fallen = _has_fallen(np.array([each.get("fast_dimension") for each in values], float))
+    starts = fast <= np.where(has_fallen, STRESS_ENDS, STRESS_STARTS)
     return {
-        "regime": _regimes(fast, is_defined.tolist(), STRESS_STARTS, STRESS_ENDS),
+        "regime": _regimes(fast, is_defined, starts, fast <= STRESS_ENDS),
         **{name: _or_none(percentiles.round(2)) for name, (percentiles, _) in found.items()},
         "history_days": [count or None for count in seen.tolist()],
     }
@@ -66,7 +69,15 @@ def _standing(values: Sequence[Values], members: Sequence[int]) -> dict[str, lis
 def _first_regimes(values: Sequence[Values], members: Sequence[int]) -> list[str | None]:
     """As format 1 showed them, for `as_of`: on the headline, in at 15 and out at 25, from 40 members."""
     percentiles, seen = _percentiles(np.array([each[HEADLINE] for each in values], float))
-    return _regimes(percentiles, ((seen >= MIN_VALUES) & (np.array(members) >= 40)).tolist(), 15, np.nextafter(25, 0))
+    return _regimes(percentiles, (seen >= MIN_VALUES) & (np.array(members) >= 40), percentiles <= 15, percentiles < 25)
+
+
+def _has_fallen(values: Floats) -> Mask:
+    known, has_fallen = np.flatnonzero(~np.isnan(values)), np.zeros(len(values), dtype=bool)
+    if len(known) > USUAL_DAYS:
+        usual = sliding_window_view(values[known[:-1]], USUAL_DAYS).mean(axis=1)
+        has_fallen[known[USUAL_DAYS:]] = values[known[USUAL_DAYS:]] <= (1 - SUDDEN_FALL) * usual
+    return has_fallen
 
 
 def _of_headline(counts: Ints) -> dict[str, list[Any]]:
@@ -103,14 +114,15 @@ def _percentiles(values: Floats) -> tuple[Floats, Ints]:
     return percentiles, seen
 
 
-def _regimes(percentiles: Floats, defined: list[bool], starts: float, ends: float) -> list[str | None]:
+def _regimes(percentiles: Floats, defined: Mask, stress_starts: Mask, stress_lasts: Mask) -> list[str | None]:
     """Each regime ends further in than it starts, so that a value on the border does not flicker."""
     regimes: list[str | None] = []
     regime = None
-    for percentile, is_defined in zip(percentiles.tolist(), defined, strict=True):
+    columns = percentiles, defined, stress_starts, stress_lasts
+    for percentile, is_defined, starts, lasts in zip(*(each.tolist() for each in columns), strict=True):
         if not is_defined:
             regime = None
-        elif percentile <= starts or (regime == "stressed" and percentile <= ends):
+        elif starts or (regime == "stressed" and lasts):
             regime = "stressed"
         elif percentile >= CALM_STARTS or (regime == "calm" and percentile > CALM_ENDS):
             regime = "calm"

@@ -31,9 +31,15 @@ def test_later_values_change_no_context(length):
 
 
 def test_a_regime_ends_further_in_than_it_starts():
-    past = np.tile(np.arange(1, 101), 12).tolist()
-    regimes = of([*past, 40, 18, 11, 18, 23, 70, 80, 60, 45])["regime"][len(past) :]
+    past = np.tile(np.arange(1001, 1101), 12).tolist()
+    regimes = of([*past, *(1000 + np.array([40, 18, 11, 18, 23, 70, 80, 60, 45]))])["regime"][len(past) :]
     assert regimes == ["normal", "normal", "stressed", "stressed", "normal", "normal", "calm", "calm", "normal"]
+
+
+@pytest.mark.parametrize(("usual", "today", "regime"), [(25, 18, "stressed"), (23, 18, "normal"), (45, 25, "normal")])
+def test_a_fall_by_a_quarter_starts_stress_anywhere_in_the_lowest_fifth(usual, today, regime):
+    past = np.tile(np.arange(1, 101), 12).tolist()
+    assert of([*past, *[usual] * 60, today])["regime"][-2:] == ["normal", regime]
 
 
 def test_there_is_no_regime_for_short_histories_or_small_universes():
