@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from marketdim.evaluate import window_bytes
+from marketdim.evaluate import windows_within
 from workers.jobs import Job, Route, training
 
 CPU_BYTES, GPU_BYTES = 64 << 20, 768 << 20
@@ -17,7 +17,7 @@ def largest_chunk(job: Job, route: Route) -> int:
         most, budget = min(max(round(32 / job.effort), 2), 32), CPU_BYTES
     else:
         most, budget = 128, CPU_BYTES
-    return max(min(most, budget // window_bytes(job.windows)), 1)
+    return min(most, windows_within(budget, job.windows, job.method))
 
 
 def cut(job: Job, route: Route) -> Iterator[range]:

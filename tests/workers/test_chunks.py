@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from marketdim.data.windows import Windows
+from marketdim.evaluate import STATISTICS
 from marketdim.method import Method
 from workers.chunks import CPU_BYTES, GPU_BYTES, cut
 from workers.jobs import Job, Route
@@ -29,10 +30,10 @@ def test_chunks_hold_each_window_once_from_the_newest(ends, stocks, workers):
 
 
 @pytest.mark.parametrize(("on_gpu", "budget"), [(False, CPU_BYTES), (True, GPU_BYTES)])
-@pytest.mark.parametrize(("stocks", "length"), [(10_000, 60), (10, 1260), (10_000, 1260)])
+@pytest.mark.parametrize(("stocks", "length"), [(100_000, 60), (10, 1260), (10_000, 1260)])
 def test_wide_or_long_windows_come_few_at_a_time(stocks, length, on_gpu, budget):
     most = max(map(len, chunks_of(range(2000), stocks, length, on_gpu=on_gpu)))
-    assert most == 1 or most * 8 * length * (stocks + length) <= budget
+    assert most == 1 or most * 8 * (STATISTICS * stocks + length**2) <= budget
 
 
 def test_scattered_dates_do_not_drag_the_whole_history_along():

@@ -31,7 +31,9 @@ def merge_quotes(quotes: Sequence[Quotes], source: str) -> tuple[Days, list[str]
     ]
     rows, columns = places[0]
     if len(quotes) == 1 and columns.shape == (1, len(tickers)) and (rows[1:] > rows[:-1]).all():
-        return days, tickers, quotes[0].values.T[columns[0].argsort()].T  # one wide table, oldest first, is the grid
+        grid = quotes[0].values  # one wide table, oldest first, needs at most its columns sorted
+        is_ready = grid.flags.writeable and (np.diff(columns[0]) > 0).all()
+        return days, tickers, grid if is_ready else grid.T[columns[0].argsort()].T
     merged = np.full((len(days), len(tickers)), np.nan)
     for each, place in zip(quotes, places, strict=True):
         merged[place] = each.values

@@ -1,13 +1,16 @@
 """Which stocks a window keeps, and the table that the estimators get."""
 
 import logging
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, Self, TypeVar, get_args
+from typing import Literal, TypeVar, get_args
 
 import numpy as np
 
 from marketdim.arrays import Floats, Ints, Mask
-from marketdim.data.splits import BELIEVED, ORDINARY, VERDICTS, Doubt, judge_returns
+from marketdim.data.moments import Moments, sum_in_order
+from marketdim.data.screened import Screened
+from marketdim.data.splits import BELIEVED, Doubt, doubts_in, judge_returns, judge_windows
 from marketdim.data.windows import Windows
 from marketdim.errors import MarketdimError
 from marketdim.wording import option
@@ -15,16 +18,14 @@ from marketdim.wording import option
 log = logging.getLogger(__name__)
 
 REASONS = ("", "gaps", "stale", "outlier")
-KEPT, GAPS, STALE, OUTLIER = range(4)
+_NO_MEMBER, KEPT, GAPS, STALE, OUTLIER = range(-1, 4)
 
 MIN_STOCKS = 3
 MARKET_MEMBERS = 50  # with fewer, one firm's collapse is the news
 MOST_LACKING = 0.1  # of holdings' gross value
 OUTLIER_RATIO = 5
 MIN_TYPICAL_SPREAD = 0.01  # or bond funds would evict the stocks
-_RETURN_ROUNDING = 1e-6  # returns are float32
 _ROUNDING = 1e-12
-_NO_RETURN = 50  # a table of points may hold anything, and exp must not overflow
 
 
 Kind = Literal["market", "portfolio"]  # a market's screen may leave out an outlier; a portfolio's drops no real move
@@ -54,37 +55,6 @@ class Preparation:
 _Prepared = TypeVar("_Prepared", bound=Preparation)
 
 
-@dataclass(frozen=True)
-class Screened:
-    table: Floats  # (days, kept stocks) float64, as the estimators take it
-    verdicts: Ints  # (members,) an index into REASONS
-    insufficient: str | None  # why the window has no value
-    judged: Ints | None  # (days, members) in a portfolio, the verdict on each return
-    believed: Floats  # (days, members) the log returns, with NaN where one is missing or set aside
-    scales: Floats | None = None  # (kept stocks,) what each column of `table` was multiplied by
-    weights: Floats | None = None  # (kept stocks,) of holdings: signed, with a gross of 1
-
-    @classmethod
-    def whole(cls, table: Floats, points: Floats, scales: Floats | None = None) -> Self:
-        """A table made from all of `points`, with no screen."""
-        return cls(table, np.zeros(table.shape[1], dtype=np.int8), None, None, points, scales)
-
-    @property
-    def sizes(self) -> Floats:
-        """(kept stocks,) The weights; without holdings, equal ones."""
-        return np.full(self.table.shape[1], 1 / self.table.shape[1]) if self.weights is None else self.weights
-
-    @property
-    def returns(self) -> Floats:
-        """(days, kept stocks) Neither centred nor scaled."""
-        return self.believed.compress(self.verdicts == KEPT, axis=1).astype(np.float64, copy=False)
-
-    @property
-    def simple_returns(self) -> Floats:
-        """(days, kept stocks) Centred. Money adds up in these, and not in log returns."""
-        return _centre(np.expm1(self.returns.clip(max=_NO_RETURN)))[0]
-
-
 def for_holdings(method: _Prepared) -> _Prepared:
     """Holdings make a portfolio."""
     if method.kind == "market" or method.standardize:
@@ -110,61 +80,30 @@ def with_kind(method: _Prepared, members: Mask, is_index: bool = False) -> _Prep
     return replace(method, kind="portfolio")
 
 
+def screen_windows(windows: Windows, method: Preparation) -> list[tuple[Screened, list[Doubt]]]:
+    """Each with the returns that it sets aside, or keeps in doubt. None depends on which others are screened."""
+    if not len(windows):
+        return []
+    if len(breaks := np.flatnonzero(np.diff(windows.ends) > windows.length)):  # the rows between are in no window
+        runs = np.split(np.arange(len(windows)), breaks + 1)
+        return [each for run in runs for each in screen_windows(windows.select(run), method)]
+    moments = Moments(windows.returns, [windows.rows_of(index) for index in range(len(windows))])
+    ruled_real = windows.marked(windows.kept)
+    in_question = moments if ruled_real is None else Moments(_without(moments.returns, ruled_real), moments.windows)
+    judgements = judge_windows(windows, in_question) if _is_portfolio(method) else {}
+    screened = _screen(moments, windows.members, method, in_question.spreads, judgements, windows.weights)
+    return [(it, [] if it.judged is None else doubts_in(windows, at, it.judged)) for at, it in enumerate(screened)]
+
+
 def screen_window(windows: Windows, index: int, method: Preparation) -> tuple[Screened, list[Doubt]]:
-    """With the returns that it sets aside, or keeps in doubt."""
-    raw = windows.raw(index)
-    confirmed = windows.confirmed_in(index) if method.kind == "portfolio" else None
-    screened = screen(raw, method, confirmed, windows.kept_in(index), windows.weights_of(index))
-    if (judged := screened.judged) is None or not len(cells := np.argwhere(judged != ORDINARY)):
-        return screened, []
-    tickers, days = windows.members_of(index), windows.dates_in(index).tolist()
-    return screened, [
-        Doubt(tickers[stock], days[row], round(float(raw[row, stock]), 4), VERDICTS[judged[row, stock]])
-        for row, stock in cells
-    ]
+    return screen_windows(windows.select(np.array([index])), method)[0]
 
 
-def screen(
-    raw: Floats,
-    method: Preparation,
-    confirmed: Mask | None = None,
-    ruled_real: Mask | None = None,
-    weights: Floats | None = None,
-) -> Screened:
+def screen(raw: Floats, method: Preparation) -> Screened:
     """Screen one window (days, members) of log returns in which NaN is missing."""
-    days, members = raw.shape
-    is_portfolio = method.kind == "portfolio" and method.screens
-    in_question = raw if ruled_real is None else np.where(ruled_real, np.nan, raw)
-    judged = judge_returns(in_question, confirmed) if is_portfolio else None
-    believed = raw if judged is None else np.where(judged > BELIEVED, np.nan, raw)
-    centred, spread = _centre(believed)
-    missing = np.isnan(raw).sum(axis=0, dtype=np.int16)  # of `raw`, so that a false return never costs a stock
-    verdicts = np.zeros(members, dtype=np.int8)
-    if not method.screens:
-        verdicts[missing == days] = GAPS
-    else:
-        verdicts[(raw == 0).sum(axis=0, dtype=np.int16) >= days / 2] = STALE
-        verdicts[missing > days / 10] = GAPS
-        if not is_portfolio and (passed := verdicts == KEPT).any():
-            typical = max(float(np.median(spread[passed])), MIN_TYPICAL_SPREAD)
-            verdicts[
-                passed & ((spread if ruled_real is None else _centre(in_question)[1]) > OUTLIER_RATIO * typical)
-            ] = OUTLIER
-
-    kept = verdicts == KEPT
-    table = (centred if method.centres else np.nan_to_num(raw.astype(np.float64))).compress(kept, axis=1)
-    scales, insufficient = None, _insufficiency(verdicts, spread, is_weighted=weights is not None)
-    if weights is not None:
-        # A price that never moves is cash in all but name, and no position.
-        sizes = np.where((verdicts == STALE) & (spread == 0), 0, np.abs(weights))
-        insufficient = _lack_of_coverage(sizes, kept & ~np.isnan(raw[-1])) or insufficient
-        weights = weights[kept] / (sizes[kept].sum() or 1)
-        scales = np.abs(weights) / (np.abs(weights).max(initial=0) or 1)
-        table *= scales
-    elif method.standardize:
-        spreads = spreads_of(table * (spread[kept] > 0))
-        table, scales = table / spreads, 1 / spreads
-    return Screened(table, verdicts, insufficient, judged, believed, scales, weights)
+    moments, judged = Moments.of_one(raw), judge_returns(raw) if _is_portfolio(method) else None
+    members = np.ones(moments.spreads.shape, dtype=bool)
+    return _screen(moments, members, method, moments.spreads, {} if judged is None else {0: judged})[0]
 
 
 def standardize(table: Floats) -> Floats:
@@ -177,33 +116,100 @@ def spreads_of(table: Floats) -> Floats:
     return np.where(spread > _ROUNDING * np.abs(table).max(axis=0), spread, np.inf)
 
 
-def _centre(raw: Floats) -> tuple[Floats, Floats]:
-    """Each stock less its mean, with zeros where it is missing or constant, and its standard deviation."""
-    table = raw.astype(np.float64)
-    missing = np.isnan(raw)
-    counts = len(raw) - missing.sum(axis=0, dtype=np.int16)
-    table[missing] = 0
-    means = table.sum(axis=0) / np.maximum(counts, 1)
-    table -= means
-    table[missing] = 0
-    spread = np.sqrt(np.einsum("ij,ij->j", table, table) / np.maximum(counts - 1, 1))
-    constant = np.flatnonzero(spread <= _RETURN_ROUNDING * np.abs(means))
-    table[:, constant] = spread[constant] = 0
-    return table, spread
+def _is_portfolio(method: Preparation) -> bool:
+    return method.kind == "portfolio" and method.screens
 
 
-def _lack_of_coverage(sizes: Floats, priced: Mask) -> str | None:
-    lacking = sizes[~priced].sum() / (sizes.sum() or 1)
+def _without(returns: Floats, cells: Mask) -> Floats:
+    return np.where(cells, np.nan, returns)
+
+
+def _screen(
+    moments: Moments,
+    members: Mask,
+    method: Preparation,
+    spreads_in_question: Floats,
+    judgements: Mapping[int, Ints],
+    weights: Floats | None = None,
+) -> list[Screened]:
+    """The arrays are (windows, stocks). Returns that are set aside never cost a stock its place."""
+    verdicts = _verdicts(moments, members, method, spreads_in_question)
+    kept, spreads = verdicts == KEPT, moments.spreads.copy()
+    windows = [
+        Screened(moments, at, kept[at].nonzero()[0], verdicts[at][listed], method.centres, judged=judgements.get(at))
+        for at, listed in enumerate(members)
+    ]
+    for index, judged in judgements.items():
+        if (set_aside := judged > BELIEVED).any():
+            believed = moments.returns[moments.windows[index]].copy()
+            believed[:, members[index]] = _without(believed[:, members[index]], set_aside)
+            windows[index].moments, windows[index].index = Moments.of_one(believed), 0
+            spreads[index] = windows[index].moments.spreads[0]
+    is_weighted = np.zeros(len(members), dtype=bool) if weights is None else np.asarray(weights.any(axis=1))
+    for window, why, own in zip(windows, _insufficiencies(verdicts, spreads, is_weighted), spreads, strict=True):
+        window.insufficient = why
+        if method.standardize:
+            window.scales = 1 / spreads_of(window.table * (own[window.stocks] > 0))
+    if weights is not None:
+        _weigh(windows, weights, verdicts, spreads, moments.returns[[rows.stop - 1 for rows in moments.windows]])
+    return windows
+
+
+def _weigh(windows: list[Screened], weights: Floats, verdicts: Ints, spreads: Floats, newest: Floats) -> None:
+    """Give the windows that have holdings their weights and scales. `newest` is each one's last row of returns."""
+    kept, weighted = verdicts == KEPT, np.flatnonzero(weights.any(axis=1))
+    # A price that never moves is cash in all but name, and no position.
+    sizes = np.where((verdicts == STALE) & (spreads == 0), 0, np.abs(weights))
+    lacking = sum_in_order(sizes * (~kept | np.isnan(newest))) / _or_one(sum_in_order(sizes))
+    weights = weights * kept / _or_one(sum_in_order(sizes * kept))[:, None]
+    scales = np.abs(weights) / _or_one(np.abs(weights).max(axis=1, initial=0))[:, None]
+    for index in weighted.tolist():
+        window = windows[index]
+        window.weights, window.scales = weights[index][window.stocks], scales[index][window.stocks]
+        window.insufficient = _lack_of_coverage(lacking[index]) or window.insufficient
+
+
+def _verdicts(moments: Moments, members: Mask, method: Preparation, spreads_in_question: Floats) -> Ints:
+    """(windows, stocks)"""
+    days, verdicts = moments.length, np.full(members.shape, KEPT, dtype=np.int8)
+    if method.screens:
+        verdicts[moments.count(moments.returns == 0) * 2 >= days] = STALE
+    verdicts[moments.gaps * 10 > days if method.screens else moments.gaps == days] = GAPS
+    verdicts[~members] = _NO_MEMBER
+    if method.screens and not _is_portfolio(method):
+        passed = verdicts == KEPT
+        suspect = passed & (spreads_in_question > OUTLIER_RATIO * MIN_TYPICAL_SPREAD)
+        for index in np.flatnonzero(suspect.any(axis=1)):
+            ordered = np.sort(moments.spreads[index][passed[index]])
+            median = (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2  # np.median is slower
+            verdicts[index][suspect[index] & (spreads_in_question[index] > OUTLIER_RATIO * median)] = OUTLIER
+    return verdicts
+
+
+def _insufficiencies(verdicts: Ints, spreads: Floats, is_weighted: Mask) -> Iterator[str | None]:
+    listed, kept, varies = verdicts != _NO_MEMBER, verdicts == KEPT, spreads > 0
+    complete, members = listed & (verdicts != GAPS), np.count_nonzero(listed, axis=1)
+    for is_still, count, total, needed, is_usable in zip(
+        complete.any(axis=1) & ~(complete & varies).any(axis=1),
+        np.count_nonzero(kept, axis=1),
+        members,
+        np.maximum(MIN_STOCKS, np.where(is_weighted, 0, (members + 1) // 2)),
+        (kept & varies).any(axis=1),
+        strict=True,
+    ):
+        if is_still:
+            yield "no stock's returns vary in this window"
+        elif count < needed:
+            yield f"only {count} of {total} members have usable returns, and {needed} are needed"
+        else:
+            yield None if is_usable else "no usable stock's returns vary in this window"
+
+
+def _lack_of_coverage(lacking: float) -> str | None:
     if lacking > MOST_LACKING + _ROUNDING:
         return f"holdings that make up {lacking:.0%} of the gross value lack usable prices, and a tenth is the most"
     return None
 
 
-def _insufficiency(verdicts: Ints, spread: Floats, is_weighted: bool) -> str | None:
-    kept, complete = verdicts == KEPT, verdicts != GAPS
-    count, needed = np.count_nonzero(kept), max(MIN_STOCKS, 0 if is_weighted else (len(verdicts) + 1) // 2)
-    if complete.any() and not spread[complete].any():
-        return "no stock's returns vary in this window"
-    if count < needed:
-        return f"only {count} of {len(verdicts)} members have usable returns, and {needed} are needed"
-    return None if spread[kept].any() else "no usable stock's returns vary in this window"
+def _or_one(totals: Floats) -> Floats:
+    return np.where(totals > 0, totals, 1)

@@ -8,6 +8,8 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from marketdim.arrays import Floats, Ints, Mask
+from marketdim.data.moments import Moments
+from marketdim.data.windows import Windows
 
 LARGE = 0.35  # a log return that is worth naming: a fall of 30%, so that a 3-for-2 split is one
 JUMP = 0.5  # a smaller log return is never set aside
@@ -57,6 +59,26 @@ def about_doubts(doubts: Collection[Doubt], most: int = 20) -> str:
     return f"Large returns in doubt: {'; '.join(map(str, ordered[:most]))}{more}."
 
 
+def judge_windows(windows: Windows, in_question: Moments) -> dict[int, Ints]:
+    """By window, for those that hold a large return: (days, members) the verdict on each return."""
+    has_large = (in_question.count(np.abs(in_question.returns) >= LARGE) * windows.members).any(axis=1)
+    confirmed, found = windows.marked(windows.confirmed) if has_large.any() else None, {}
+    for index in np.flatnonzero(has_large).tolist():
+        cells = windows.rows_of(index), windows.members[index]
+        judged = judge_returns(in_question.returns[cells], None if confirmed is None else confirmed[cells])
+        if judged is not None:
+            found[index] = judged
+    return found
+
+
+def doubts_in(windows: Windows, index: int, judged: Ints) -> list[Doubt]:
+    raw, days, stocks = windows.raw(index), windows.dates_in(index), np.flatnonzero(windows.members[index])
+    return [
+        Doubt(windows.tickers[stocks[at]], days[row].item(), round(float(raw[row, at]), 4), VERDICTS[judged[row, at]])
+        for row, at in np.argwhere(judged != ORDINARY)
+    ]
+
+
 def judge_returns(returns: Floats, confirmed: Mask | None = None) -> Ints | None:
     """(days, stocks) An index into VERDICTS for each of a window's log returns that is in doubt, or else ORDINARY.
 
@@ -73,7 +95,10 @@ def judge_returns(returns: Floats, confirmed: Mask | None = None) -> Ints | None
 
 
 def _judge_stock(returns: Floats, unconfirmed: Mask) -> Ints:
-    jumps, ordinary = np.abs(returns) > JUMP, returns[np.abs(returns) <= JUMP]
+    verdicts = np.where(unconfirmed, BELIEVED, ORDINARY)
+    if not (jumps := np.abs(returns) > JUMP).any():
+        return verdicts
+    ordinary = returns[np.abs(returns) <= JUMP]
     spread = float(ordinary.std()) if len(ordinary) > 1 else 0.0
     impossible = (np.abs(returns) >= WRONG_UNIT) | (returns >= UNREAL_RISE)
     bad = _undone(returns, jumps, spread) | (impossible & unconfirmed)
@@ -82,7 +107,8 @@ def _judge_stock(returns: Floats, unconfirmed: Mask) -> Ints:
     others = jumps & ~bad
     # One jump that looks real speaks for the stock's others.
     are_splits = 0 < others.sum() < len(ordinary) and unconfirmed[others].all() and _fit_splits(returns[others], spread)
-    return np.select([bad, others & are_splits, unconfirmed], [BAD_QUOTE, SPLIT, BELIEVED], ORDINARY)
+    verdicts[others & are_splits], verdicts[bad] = SPLIT, BAD_QUOTE
+    return verdicts
 
 
 def _undone(returns: Floats, jumps: Mask, spread: float) -> Mask:

@@ -27,13 +27,16 @@ class Windows:
     def __len__(self) -> int:
         return len(self.ends)
 
+    def rows_of(self, index: int) -> slice:
+        end = int(self.ends[index]) + 1
+        return slice(end - self.length, end)
+
     def dates_in(self, index: int) -> Days:
-        return self.rows[self.ends[index] + 1 - self.length : self.ends[index] + 1]
+        return self.rows[self.rows_of(index)]
 
     def raw(self, index: int) -> Floats:
         """(length, members) One window before the screen."""
-        end = self.ends[index] + 1
-        return self.returns[end - self.length : end].compress(self.members[index], axis=1)
+        return self.returns[self.rows_of(index)].compress(self.members[index], axis=1)
 
     def members_of(self, index: int) -> list[str]:
         return list(compress(self.tickers, self.members[index].tolist()))
@@ -44,10 +47,10 @@ class Windows:
         return weights if weights is not None and weights.any() else None
 
     def confirmed_in(self, index: int) -> Mask | None:
-        return self._marked(index, self.confirmed)
+        return self._marked_in(index, self.confirmed)
 
     def kept_in(self, index: int) -> Mask | None:
-        return self._marked(index, self.kept)
+        return self._marked_in(index, self.kept)
 
     def digests(self) -> Iterator[str]:
         """Of all that each window holds: one part for its members and their weights, a colon, one for its returns."""
@@ -64,16 +67,22 @@ class Windows:
                 returns.update(b"kept" + kept.tobytes())
             yield f"{members.hexdigest()[:16]}:{returns.hexdigest()[:16]}"
 
-    def _marked(self, index: int, cells: frozenset[tuple[str, date]]) -> Mask | None:
-        """(length, members) None if the window holds none of these returns."""
+    def marked(self, cells: frozenset[tuple[str, date]], rows: slice = slice(None)) -> Mask | None:
+        """(rows, stocks) None if those rows hold none of these returns."""
         if not cells:
             return None
-        dates = self.dates_in(index)
+        dates = self.rows[rows]
         first, last = dates[[0, -1]].tolist()
-        marked = np.zeros((self.length, len(self.tickers)), dtype=bool)
+        marked = np.zeros((len(dates), len(self.tickers)), dtype=bool)
         for ticker, day in cells:
             if first <= day <= last:
                 marked[dates.searchsorted(np.datetime64(day)), self.tickers.index(ticker)] = True
+        return marked if marked.any() else None
+
+    def _marked_in(self, index: int, cells: frozenset[tuple[str, date]]) -> Mask | None:
+        """(length, members) None if the window holds none of these returns."""
+        if (marked := self.marked(cells, self.rows_of(index))) is None:
+            return None
         marked = marked.compress(self.members[index], axis=1)
         return marked if marked.any() else None
 
@@ -82,8 +91,8 @@ class Windows:
         ends, members = self.ends[which], self.members[which]
         first, last = (ends[0] + 1 - self.length, ends[-1] + 1) if len(ends) else (0, 0)
         stocks = np.flatnonzero(members.any(axis=0))
-        tickers = tuple(self.tickers[stock] for stock in stocks)
-        chosen = set(tickers)
+        tickers = tuple(map(self.tickers.__getitem__, stocks.tolist()))
+        chosen = set(tickers) if self.confirmed or self.kept else ()
         return Windows(
             returns=self.returns[first:last].take(stocks, axis=1),
             tickers=tickers,

@@ -1,10 +1,11 @@
 """The squared diversification ratio (Σ|wᵢ|σᵢ / σₚ)² of Choueifaty and Coignard (2008), on simple returns."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from marketdim.data.screen import Screened
+from marketdim.data.screened import Screened
 from marketdim.estimators.base import Estimator, Series
 from marketdim.geometry.stack import Stack
 from marketdim.results import Estimate
@@ -25,8 +26,7 @@ class Bets(Estimator):
 
 
 def _estimate(window: Screened) -> Estimate:
-    returns, weights = window.simple_returns, window.sizes
-    apart, together = np.sqrt(np.einsum("ij,ij->j", returns, returns)) @ np.abs(weights), returns @ weights
-    if (risk := np.sqrt(together @ together)) <= PERFECT_HEDGE * apart:
+    apart, together = window.simple_lengths @ np.abs(window.sizes), window.joint_returns
+    if (risk := math.sqrt(together @ together)) <= PERFECT_HEDGE * apart:
         return Estimate({"bets": None}, reason="the positions hedge each other perfectly")
     return Estimate({"bets": float(apart / risk) ** 2})

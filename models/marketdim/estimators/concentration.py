@@ -29,7 +29,7 @@ def _estimate(spectrum: Floats) -> Estimate:
     shares /= shares.sum()
     return Estimate(
         {
-            "effective_rank": effective_rank(shares),
+            "effective_rank": float(effective_rank(shares)),
             "top_share": float(shares[: max(len(shares) // 5, 1)].sum()),
         }
     )

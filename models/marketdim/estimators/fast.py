@@ -1,15 +1,16 @@
 """Effective ranks of a window in which recent days weigh most, so that they react in a day and forget gradually."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 
 from marketdim.arrays import Floats
-from marketdim.data.screen import Screened
+from marketdim.data.screened import Screened
 from marketdim.estimators.base import Estimator, Parameter, Series
 from marketdim.estimators.rules import effective_rank
-from marketdim.geometry.stack import Stack, variances_of
+from marketdim.geometry.stack import Stack, gram_of, variances_of
 from marketdim.results import Estimate
 
 
@@ -27,16 +28,24 @@ class FastDimension(Estimator):
     half_life: Annotated[float, Parameter(float, 1, 1260, "Days in which a day's weight halves.")] = 10
 
     def measure(self, stack: Stack) -> list[Estimate]:
-        ages = np.arange(len(stack.tables[0]))[::-1, None]
+        ages = np.arange(stack.shapes[0][0])[::-1, None]
         fading = 0.5 ** (ages / (2 * self.half_life))
-        return [_estimate(window, fading) for window in stack.screened]
+        fast, residual = zip(*(_grams(window, fading) for window in stack.screened), strict=True)
+        ranks = effective_rank(variances_of(fast)).tolist(), effective_rank(variances_of(residual)[:, 1:]).tolist()
+        return [_estimate(*pair) for pair in zip(*ranks, strict=True)]
 
 
-def _estimate(window: Screened, fading: Floats) -> Estimate:
-    table = window.returns * fading
-    table[np.isnan(table)] = 0
-    fast = effective_rank(variances_of(table if window.scales is None else table * window.scales))
+def _grams(window: Screened, fading: Floats) -> tuple[Floats, Floats]:
+    """Of the faded returns, and of the same with each stock at a length of 1."""
+    table = window.filled_returns
+    table *= fading
+    fast = gram_of(table if window.scales is None else table * window.scales)
     lengths = np.sqrt(np.einsum("ij,ij->j", table, table))
-    residual = effective_rank(variances_of(table / np.where(lengths > 0, lengths, np.inf))[1:])
-    reason = "the stocks move in one direction only" if residual is None else None
-    return Estimate({"fast_dimension": fast, "residual_dimension": residual}, reason=reason)
+    table *= 1 / np.where(lengths > 0, lengths, np.inf)
+    return fast, gram_of(table)
+
+
+def _estimate(fast: float, residual: float) -> Estimate:
+    values = {"fast_dimension": fast, "residual_dimension": residual}
+    reason = "the stocks move in one direction only" if math.isnan(residual) else None
+    return Estimate({name: None if math.isnan(value) else value for name, value in values.items()}, reason=reason)

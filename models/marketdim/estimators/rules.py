@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from marketdim.arrays import Floats, Ints
+from marketdim.data.moments import sum_in_order
 from marketdim.estimators.base import Estimator, Parameter, Series
 from marketdim.results import Estimate
 
@@ -41,11 +42,12 @@ def interpolated_variance_count(spectra: Floats, threshold: float) -> Floats:
     return (last + 1 - surplus / np.take_along_axis(variances, last, axis=-1))[..., 0]
 
 
-def effective_rank(variances: Floats) -> float | None:
-    """exp of the entropy of the variances' shares (Roy and Vetterli, 2007); None where there is no variance."""
-    positive = variances[variances > 0]
-    shares = positive / positive.sum()
-    return float(np.exp(-shares @ np.log(shares))) if len(shares) else None
+def effective_rank(variances: Floats) -> Floats:
+    """exp of the entropy of the variances' shares (Roy and Vetterli, 2007); NaN where there is no variance."""
+    totals = sum_in_order(variances)
+    shares = variances / np.where(totals > 0, totals, 1)[..., None]
+    entropies = -sum_in_order(shares * np.log(np.where(shares > 0, shares, 1)))
+    return np.where(totals > 0, np.exp(entropies), np.nan)
 
 
 def count_series(name: str, components: str) -> tuple[Series, ...]:

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from marketdim.arrays import Floats
-from marketdim.data.screen import Preparation, Screened, spreads_of
+from marketdim.data.screen import Preparation, spreads_of
+from marketdim.data.screened import Screened
 from marketdim.errors import MarketdimError
 from marketdim.geometry.stack import Stack
 
@@ -51,4 +52,4 @@ def stack_of(points: Floats, preparation: Preparation) -> Stack:
     if preparation.standardize:
         spreads = spreads_of(prepared)
         prepared, scales = prepared / spreads, 1 / spreads
-    return Stack.of_windows([Screened.whole(prepared, table, scales)], None, preparation)
+    return Stack([prepared], [table.shape[1]], preparation=preparation, windows=[Screened.whole(table, scales)])
