@@ -1,8 +1,9 @@
 """The rows of a holdings file that are positions in stocks, each with its date, side and account."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +18,11 @@ from app.files.members import stock_lines
 from app.files.numbers import read_numbers
 from app.files.options import ReadOptions
 from app.files.size_headings import Measure, is_short_side, size_columns
+from app.files.stock_rows import without_tickers
 from app.files.table import Table
 from app.files.text import has_semicolons
 from marketdim.arrays import Floats
+from marketdim.data.screen import MOST_LACKING
 from marketdim.data.tickers import canonical_ticker
 from marketdim.errors import MarketdimError
 from marketdim.wording import quoted
@@ -93,6 +96,12 @@ class Book:
             )
 
 
+def stated(books: Sequence[Book], measure: Measure) -> Floats | None:
+    """Of all the books in a row; None unless each has such a column."""
+    parts = [part for book in books if (part := book.numbers(measure)) is not None]
+    return np.concatenate(parts) if len(parts) == len(books) else None
+
+
 def book_of(path: Path, table: MemberTable, options: ReadOptions, is_only_table: bool) -> Book:
     names, column = table.names, table.ticker_column
     groups = dict(_sides_of_groups(table))
@@ -113,6 +122,21 @@ def book_of(path: Path, table: MemberTable, options: ReadOptions, is_only_table:
         [_side(path, names, line, groups[line[0]]) for line in lines],
         [tuple(row[place] for place in accounts) for _, row in lines],
     )
+
+
+def check_tickers(book: Book, table: MemberTable) -> None:
+    """A stock without a ticker has no prices either, so the same tenth of the gross value is the most."""
+    names = without_tickers(book.names, [row for _, row in table.lines], table.ticker_column)
+    nameless = replace(book, lines=list(compress(table.lines, names)))
+    measures: tuple[Measure, ...] = ("weight", "value")
+    for measure in measures if nameless.lines else ():
+        if (lacking := nameless.numbers(measure)) is not None and (known := book.numbers(measure)) is not None:
+            part = np.nansum(np.abs(lacking))
+            if part > MOST_LACKING * (whole := part + np.nansum(np.abs(known))):
+                raise MarketdimError(
+                    f"{nameless.place(0)}: {quoted(next(filter(None, names)))} has no ticker. Such rows make up "
+                    f"{part / whole:.0%} of the gross value, so add their tickers or remove them."
+                )
 
 
 def _may_be_size(cell: str) -> bool:

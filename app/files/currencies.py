@@ -1,15 +1,15 @@
-"""Amounts in different currencies give wrong weights, so they are refused."""
+"""Amounts in different currencies give wrong weights, so they are refused unless the file has rates."""
 
 import re
 from collections.abc import Sequence
-from statistics import median
 
 import numpy as np
 
-from app.files.books import Book
+from app.files.books import Book, stated
 from app.files.cells import CURRENCY, kind_of
 from app.files.headings import find_name
 from app.files.size_headings import Measure, is_in_one_currency
+from marketdim.arrays import Floats
 from marketdim.data.exchanges import HOME, by_exchange
 from marketdim.errors import MarketdimError
 from marketdim.wording import quoted
@@ -22,41 +22,43 @@ _SIGNS = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "GBp
 _OF_EXCHANGES = {HOME: "USD", "XLON": "GBX"} | dict.fromkeys(("XETR", "XPAR", "XMIL", "XMAD", "XHEL"), "EUR")
 
 
-def check_values(books: Sequence[Book]) -> None:
-    """Values may have been converted, whatever their stocks trade in. Then they are not quantity times price."""
-    if all(is_in_one_currency(book.names[book.columns("value")[0]]) for book in books):
-        return _refuse_mixed(books, [each for book in books for each in _written(book, "value")], "values")
+def rates_for_values(books: Sequence[Book]) -> Floats:
+    """(positions,) What turns each value into one currency. One that is not quantity times price has been turned."""
+    is_converted = all(is_in_one_currency(book.names[book.columns("value")[0]]) for book in books)
+    if not is_converted and (rates := stated(books, "rate")) is not None:
+        return rates
+    _refuse_mixed(books, [each for book in books for each in _written(book, "value")], "values")
     ratios = np.concatenate([_values_over_products(book) for book in books])
-    is_local = np.isclose(ratios, 1, rtol=0.005) | np.isclose(ratios, 0.01, rtol=0.005)  # or in pence
-    written = [each for book in books for each in _written(book, "value")]
-    stated = [each for book in books for each in _stated(book)]
-    if not any(stated) and np.isfinite(ratios).any():
-        stated = [each for book in books for each in _listed(book)]
-    unconverted = {
-        currency
-        for currency in {*stated}
-        if median((is_local | np.isnan(ratios))[[each == currency for each in stated]].tolist())
-    }
-    currencies = written if any(written) else [each if each in unconverted else "" for each in stated]
-    return _refuse_mixed(books, ["GBP" if each == "GBX" else each for each in currencies], "values")
+    named = np.array([each for book in books for each in _named(book)], object)
+    if not named.any() and np.isfinite(ratios).any():
+        named = np.array([each for book in books for each in _listed(book)], object)
+    is_local = np.isnan(ratios) | np.isclose(ratios, 1, rtol=0.005) | np.isclose(ratios, 0.01, rtol=0.005)  # pence
+    local = {each for each in {*named} if not is_converted and is_local[named == each].mean() >= 0.5}
+    pounds = {"GBX": "GBP"} if not np.isclose(ratios[named == "GBX"], 1).any() else {}
+    _refuse_mixed(books, [pounds.get(each, str(each)) if each in local else "" for each in named], "values")
+    return np.ones(len(named))
 
 
-def check_prices(books: Sequence[Book]) -> None:
-    def currencies(book: Book) -> list[str]:
-        if is_in_one_currency(book.names[book.columns("price")[0]]):
-            return _written(book, "price")
-        return next((each for each in (_stated(book), _written(book, "price")) if any(each)), _listed(book))
-
-    _refuse_mixed(books, [each for book in books for each in currencies(book)], "prices")
+def rates_for_prices(books: Sequence[Book]) -> Floats:
+    is_converted = all(is_in_one_currency(book.names[book.columns("price")[0]]) for book in books)
+    if not is_converted and (rates := stated(books, "rate")) is not None:
+        return rates
+    written = [each for book in books for each in _written(book, "price")]
+    _refuse_mixed(books, written, "prices")
+    if not is_converted:
+        named = [each for book in books for each in _named(book)]
+        is_known = any(named) or all(written)
+        _refuse_mixed(books, named if is_known else [each for book in books for each in _listed(book)], "prices")
+    return np.ones(len(written))
 
 
 def check_listings(books: Sequence[Book]) -> None:
     """For prices from elsewhere, which are each in the currency of the stock's exchange."""
-    for currencies_of in (_stated, _listed):
+    for currencies_of in (_named, _listed):
         _refuse_mixed(books, [each for book in books for each in currencies_of(book)], "prices")
 
 
-def _values_over_products(book: Book) -> np.ndarray:
+def _values_over_products(book: Book) -> Floats:
     values, quantities, prices = book.numbers("value"), book.numbers("quantity"), book.numbers("price")
     if values is None or quantities is None or prices is None:
         return np.full(len(book.lines), np.nan)
@@ -70,7 +72,7 @@ def _written(book: Book, measure: Measure) -> list[str]:
     return [_SIGNS.get(each[0], each[0]) if each else "" for each in found]
 
 
-def _stated(book: Book) -> list[str]:
+def _named(book: Book) -> list[str]:
     if (column := find_name(book.names, _NAMES)) is None:
         return [""] * len(book.lines)
     return [_SIGNS.get(cell, cell.upper()) if kind_of(cell) == "text" else "" for cell in book.cells(column)]

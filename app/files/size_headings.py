@@ -6,7 +6,7 @@ from typing import Literal
 from app.files.cells import CURRENCY, plain_name
 from app.files.headings import Row
 
-Measure = Literal["weight", "value", "quantity", "price"]
+Measure = Literal["weight", "value", "quantity", "price", "rate"]
 
 _WHOLE = r"(total|net|gross)?(port\w*|fund|acc(oun)?t|assets?|nav|aum|holdings?|net|total|mv|m(ar)?ke?tval\w*|etf|tna)"
 _MARKET_VALUE = r"(market|mkt|current|position|holdings?|total|fair|latest)+val(ue|uation)?|mv|[mk]\w+wert|valuation"
@@ -32,9 +32,12 @@ _PATTERNS: dict[Measure, tuple[str, ...]] = {
         r"(last|share|close|closing|market|mkt|current|mark|unit|latest)price|pxlast|pxclose|pricepershare",
         r"price|last|close|closing|px|mark|(aktueller|letzter)?kurs|cours|koers|precio",
     ),
+    "rate": (r"(fx|exchange|fxrate|exchangerate|rate)to",),  # to the base currency; a bare rate may be either way up
 }
 _MONEY_IF_IN_A_CURRENCY = re.compile(r"amount|size|holdings?|pos(ition)?|allocation")
-_BASE = re.compile(r"(?i)(?<![a-z])(in )?(base|reporting)( (currency|ccy))?(?![a-z])|(?-i:InBase$|^Base(?=[A-Z]))")
+_BASE = re.compile(
+    r"(?i)(?<![a-z])(in )?(base|reporting)( (currency|ccy))?(?![a-z])|(?-i:(In|(?<=To))Base$|^Base(?=[A-Z]))"
+)
 _LOCAL = re.compile(r"(?i)\b(in )?local( (currency|ccy))?\b")
 _UNIT = re.compile(rf"(?:\b[Ii]n )?(?<![A-Za-z])({CURRENCY}|usd|eur|gbp|chf)(?![A-Za-z])")
 _OTHER_BOOK = re.compile(r"(?i)bench|bmk|bmrk|active|\+/-|cost|prior|previous|change")

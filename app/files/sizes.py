@@ -7,9 +7,9 @@ from datetime import date
 
 import numpy as np
 
-from app.files.books import Book
-from app.files.currencies import check_listings, check_prices, check_values
-from app.files.size_headings import Measure
+from app.files.books import Book, stated
+from app.files.currencies import check_listings, rates_for_prices, rates_for_values
+from app.files.size_headings import Measure, states_size
 from app.files.traded import NoTradedPriceError, TradedPrices
 from marketdim.arrays import Floats
 from marketdim.errors import MarketdimError
@@ -23,20 +23,20 @@ _FIX = "Add a column of weights or market values."
 
 def read_sizes(books: Sequence[Book], days: Sequence[date | None], traded_prices: TradedPrices | None) -> Floats:
     """(positions,) Of all the books in a row, negative where short. `days` are those on which they were valued."""
-    stated = {measure: _stated(books, measure) for measure in _SIGNED}
-    weights, values, quantities = stated.values()
-    shorts = _shorts(books, [each for each in stated.values() if each is not None])
+    weights, values, quantities = signed = [stated(books, measure) for measure in _SIGNED]
+    shorts = _shorts(books, [each for each in signed if each is not None])
     doubt = None if weights is None else _doubt_about(weights, books, days, shorts, has_values=values is not None)
     if weights is not None and (not doubt or (values is None and quantities is None)):
         if doubt:
             raise MarketdimError(doubt)
         sizes, how = weights, _heading(books, "weight")
     elif values is not None:
-        check_values(books)
-        sizes, how = _filled(values, quantities, books), _heading(books, "value")
+        sizes, how = _filled(values, quantities, books) * rates_for_values(books), _heading(books, "value")
     elif quantities is not None:
         prices, whose = _prices(books, quantities, days, traded_prices, doubt)
         sizes, how = np.where(quantities == 0, 0, quantities * prices), f"{_heading(books, 'quantity')} times {whose}"
+    elif any(map(states_size, books[0].names)) and len(books) == 1:
+        raise MarketdimError(f"{books[0].place(0)} and those after it: no size is a number.")
     else:
         raise MarketdimError(
             f"{books[0].path} does not say how large each position is: it has {listed([*filter(None, books[0].names)])}"
@@ -46,11 +46,6 @@ def read_sizes(books: Sequence[Book], days: Sequence[date | None], traded_prices
         log.info("%s", doubt)
     log.info("%s: sized the positions by %s.", books[0].path, how)
     return np.where(shorts, -1, 1) * np.abs(sizes)
-
-
-def _stated(books: Sequence[Book], measure: Measure) -> Floats | None:
-    parts = [part for book in books if (part := book.numbers(measure)) is not None]
-    return np.concatenate(parts) if len(parts) == len(books) else None
 
 
 def _heading(books: Sequence[Book], measure: Measure) -> str:
@@ -63,10 +58,10 @@ def _row(books: Sequence[Book], index: int) -> tuple[str, str]:
     return book.place(row), quoted(book.tickers[row])
 
 
-def _shorts(books: Sequence[Book], stated: list[Floats]) -> list[bool]:
+def _shorts(books: Sequence[Book], signed: list[Floats]) -> list[bool]:
     """An export may sign only one of its columns."""
     sides = [side for book in books for side in book.shorts]
-    negative = [any(each[index] < 0 for each in stated) for index in range(len(sides))]
+    negative = [any(each[index] < 0 for each in signed) for index in range(len(sides))]
     for index, side in enumerate(sides):
         if side is False and negative[index]:
             place, ticker = _row(books, index)
@@ -99,7 +94,7 @@ def _filled(values: Floats, quantities: Floats | None, books: Sequence[Book]) ->
     if quantities is None or not np.isnan(values).any():
         return values
     values = np.where(np.isnan(values) & (quantities == 0), 0, values)
-    if (prices := _stated(books, "price")) is None:
+    if (prices := stated(books, "price")) is None:
         return values
     known = np.isfinite(values * quantities * prices)
     is_alike = np.allclose(np.abs(values[known]), np.abs(quantities * prices)[known], rtol=0.01, atol=0.01)
@@ -113,12 +108,11 @@ def _prices(
     traded_prices: TradedPrices | None,
     doubt: str | None,
 ) -> tuple[Floats, str]:
-    if (prices := _stated(books, "price")) is not None:
-        check_prices(books)
+    if (prices := stated(books, "price")) is not None:
         if (lacking := ~(prices > 0) & (np.abs(quantities) > 0)).any():
             place, ticker = _row(books, int(lacking.argmax()))
             raise MarketdimError(f"{place}: {ticker} has a quantity, and no price above zero.")
-        return prices, _heading(books, "price")
+        return prices * rates_for_prices(books), _heading(books, "price")
     if doubt:
         raise MarketdimError(doubt)
     check_listings(books)

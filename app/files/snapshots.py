@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
 from app.files.books import Book
 from app.files.cells import kind_of
-from app.files.dates import parse_dates
 from app.files.headings import find_name
 from app.files.member_dates import SNAPSHOT_DATES, read_days, read_spells, repeat_members
 from app.files.member_tables import MemberTable
@@ -23,6 +23,10 @@ _IN_TITLE = re.compile(r"(?i)\d{4}-\d\d-\d\d|\d\d?[-/. ]\w{1,9}[-/. ]\d{4}|\b[a-
 class Snapshots:
     days: list[list[date | None]]  # for each position, those of the snapshots that it is in
     in_cash: set[date] = field(default_factory=set)  # the dates on which no stock is held
+
+
+def has_dates(table: MemberTable) -> bool:
+    return find_name(table.names, _DATES) is not None or _date_in_title(table) is not None
 
 
 def snapshots_of(book: Book, table: MemberTable) -> Snapshots:
@@ -58,20 +62,28 @@ def _of_stays(book: Book) -> Snapshots:
     return Snapshots(days, {*changes}.difference(*days))
 
 
+def snapshots_by_title(books: Sequence[Book], tables: Sequence[MemberTable]) -> list[Snapshots] | None:
+    """Where tables stand below one another, each under its own date."""
+    titles = list(map(_date_in_title, tables))
+    if len({title[1] for title in titles if title}) < 2:
+        return None
+    lines = [(title[0], [title[1]]) if title else (0, [""]) for title in titles]
+    (days,) = read_days(books[0].path, lines, (0,), books[0].options.date_order)
+    return [Snapshots([[day]] * len(book.lines)) for book, day in zip(books, days, strict=True)]
+
+
 def day_in_title(book: Book, table: MemberTable) -> date | None:
-    """As in `Positions as of 04/25/2024`."""
+    title = _date_in_title(table)
+    return read_days(book.path, [(title[0], [title[1]])], (0,), book.options.date_order)[0][0] if title else None
+
+
+def _date_in_title(table: MemberTable) -> tuple[int, str] | None:
+    """Its line and text, as in `Positions as of 04/25/2024`."""
     found = [
         (number, text)
         for number, row in table.above
         for cell in row
         for text in _IN_TITLE.findall(cell)
-        if kind_of(text) == "date" and not re.search("(?i)incep|open|since|launch", " ".join(row))
+        if kind_of(text) == "date" and not re.search("(?i)incep|opened|since|launch", " ".join(row))
     ]
-    if not found:
-        return None
-    number, text = found[-1]
-
-    def fault(_: int, problem: str) -> MarketdimError:
-        return MarketdimError(f"{book.path}, line {number}: {quoted(text)} {problem}")
-
-    return parse_dates([text], book.options.date_order, fault)[0]
+    return found[-1] if found else None

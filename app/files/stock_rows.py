@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from app.files.cells import kind_of, plain_name
+from app.files.cells import SUMMARY, kind_of, plain_name
 from app.files.headings import Row
 from app.files.size_headings import size_columns, states_size
 from app.files.tickers import SYMBOL
@@ -94,6 +94,19 @@ def are_stocks(names: Row, rows: Sequence[Row], ticker_column: int, is_only_tabl
         return True
 
     return list(map(is_stock, rows))
+
+
+def without_tickers(names: Row, rows: Sequence[Row], ticker_column: int) -> list[str | None]:
+    """The name in each row that would be a stock's if it had a ticker."""
+    is_blank = [bool(_PLACEHOLDER.fullmatch(row[ticker_column])) for row in rows]
+    filled = [[*row[:ticker_column], "X", *row[ticker_column + 1 :]] for row in rows]
+    texts = [_text(row, _columns(names, _DESCRIPTIONS)) for row in rows]
+    return [
+        text
+        if blank and is_stock and _ISSUER.search(text) and not _DEBT.search(text) and not SUMMARY.match(text)
+        else None
+        for text, blank, is_stock in zip(texts, is_blank, are_stocks(names, filled, ticker_column, False), strict=True)
+    ]
 
 
 def _columns(names: Row, pattern: re.Pattern[str]) -> list[int]:

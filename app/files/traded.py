@@ -12,10 +12,10 @@ from app.files.cells import plain_name
 from app.files.fields import ADJUSTED, AS_TRADED
 from app.files.options import ReadOptions
 from app.files.prices import read_all_quotes
-from marketdim.arrays import Days, Floats
+from marketdim.arrays import Days, Floats, Ints
 from marketdim.data.exchanges import LONGEST_CLOSURE
 from marketdim.data.grid import merge_quotes
-from marketdim.data.quotes import Quotes
+from marketdim.data.screen import MIN_STOCKS
 from marketdim.data.tickers import other_spellings
 from marketdim.errors import MarketdimError
 from marketdim.wording import quoted
@@ -25,7 +25,7 @@ TradedPrices = Callable[[Sequence[tuple[str, date | None]]], Sequence[float]]
 
 _TICK_DAYS = 40  # that show whether a stock's closes are whole ticks
 _RECENT = timedelta(days=5)  # too short a time for many splits or dividends to have followed
-_SPLIT = 0.18  # in the log of a ratio of prices; no usual dividend is so large
+_SPLIT = 0.35  # in the log of a ratio of prices: 3 for 2, or more
 
 
 class NoTradedPriceError(MarketdimError):
@@ -47,7 +47,9 @@ def _traded(paths: Sequence[Path], options: ReadOptions, wanted: Sequence[tuple[
         for ticker in other.tickers
     }
     days, tickers, closes = merge_quotes(plain, "The input")
-    shows_splits, columns = _shows_splits(usual, closes), {ticker: place for place, ticker in enumerate(tickers)}
+    twins = merge_quotes(usual, "The input")[2]
+    is_trusted = twins.shape == closes.shape and (_shows_splits(twins, closes) or not _has_ticks(closes))
+    columns = {ticker: place for place, ticker in enumerate(tickers)}
     spellings = other_spellings({ticker for ticker, _ in wanted}, set(tickers))
 
     def price(ticker: str, day: date | None) -> float:
@@ -59,7 +61,7 @@ def _traded(paths: Sequence[Path], options: ReadOptions, wanted: Sequence[tuple[
             return float(prices[last])
         if field in ADJUSTED or (adjusted == field and not has_splits):
             cause = "has no unadjusted close beside the adjusted one"
-        elif not shows_splits and not _are_whole_ticks(prices, last):
+        elif not (is_trusted and adjusted != field) and not _are_as_traded(prices, last):
             cause = "has closes that are no whole ticks, so a later split or dividend has changed them"
         else:
             return float(prices[last])
@@ -78,23 +80,33 @@ def _last_up_to(known: Days, day: np.datetime64, ticker: str) -> int:
     return last
 
 
-def _shows_splits(usual: list[Quotes], closes: Floats) -> bool:
-    """Whether some close jumps where its adjusted twin does not. Many vendors take splits out of both."""
+def _shows_splits(adjusted: Floats, closes: Floats) -> bool:
+    """Whether some close jumps by a split's ratio where its adjusted twin does not. Many vendors adjust both."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratios = np.log(merge_quotes(usual, "The input")[2] / closes)
-        steps = np.diff(np.log(closes), axis=0)
-    jumps = np.abs(np.diff(ratios, axis=0))
-    return bool(((jumps > 2 * _SPLIT) & (np.abs(steps) > _SPLIT)).any())
+        jumps = np.abs(np.diff(np.log(adjusted / closes), axis=0))
+    halves = 2 * np.exp(jumps[jumps > _SPLIT])
+    return bool(np.isclose(halves, halves.round(), rtol=1e-3).any())
 
 
-def _are_whole_ticks(prices: Floats, last: int) -> bool:
+def _has_ticks(closes: Floats) -> bool:
+    """Whether ticks can tell anything: prices that were converted have none, with or without a split."""
+    recent = (own[own > 0][-_TICK_DAYS:] for own in closes.T)
+    return closes.shape[1] < MIN_STOCKS or any(_are_whole(own * split) for own in recent for split in range(1, 101))
+
+
+def _are_as_traded(prices: Floats, last: int) -> bool:
     """A later split leaves fractions of a tick, and a reverse one leaves only multiples of several."""
-    then, now = (_cents(each[-_TICK_DAYS:]) for each in (prices[: last + 1], prices))
-    return len(then) >= 0.8 * min(last + 1, _TICK_DAYS) and np.gcd.reduce(then) <= max(np.gcd.reduce(now), 1)
+    before, around = (prices[:end][-_TICK_DAYS:] for end in (last + 1, max(last + 1, _TICK_DAYS // 4)))
+    step_then, step_now = (np.gcd.reduce(_cents(each)) for each in (around, prices[-_TICK_DAYS:]))
+    return _are_whole(before) and _are_whole(around) and step_then <= max(step_now, 1)
 
 
-def _cents(prices: Floats) -> np.ndarray:
-    """Those that are whole. Below a dollar a tick is a hundredth of a cent, and until 2001 it was a fraction."""
+def _are_whole(prices: Floats) -> bool:
+    return len(_cents(prices)) > 0.8 * len(prices)
+
+
+def _cents(prices: Floats) -> Ints:
+    """Those that are whole. Below a dollar, a tick is a hundredth of a cent."""
     ticks = prices * np.where(prices < 1, 10_000, 100)
-    is_whole = np.isclose(ticks, ticks.round(), rtol=2e-7, atol=1e-3)
+    is_whole = np.abs(ticks - ticks.round()) <= np.clip(2e-7 * ticks, 1e-3, 0.1)  # prices are often in single precision
     return ticks.round()[is_whole].astype(np.int64)

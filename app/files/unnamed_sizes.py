@@ -15,6 +15,7 @@ from app.files.size_headings import size_columns, states_size
 from marketdim.errors import MarketdimError
 
 _VAGUE = ("", "0", "size", "amount", "holding", "holdings")
+_MANY_DATES = 20
 _LEVERAGE = 4  # the most that the weights of a book are taken to add up to
 
 
@@ -61,6 +62,9 @@ def _add_up_as_weights(book: Book, table: MemberTable, column: int, is_vague: bo
     snapshots = defaultdict(list)
     for day, size in zip(everything.cells(dates) if dates is not None else [""] * len(sizes), sizes, strict=True):
         snapshots[day].append(size)
+    may_be_prices = len(snapshots) >= _MANY_DATES and (sizes > 0).all()
+    if is_vague and (sizes % 1 != 0).mean() > 0.5 and not may_be_prices:
+        return True  # no shares, and values serve as weights do
     return all(
         np.isclose([[sum(own)], [np.abs(own).sum()]], [1, 100], rtol=0.02).any()
         or (is_vague and np.abs(own).sum() <= _LEVERAGE)

@@ -19,7 +19,9 @@ def unstacked(sheets: list[list[Row]]) -> MemberTable | None:
             return None
         body = [(number, row + [""] * (len(names) - len(row))) for number, row in lines[start + 1 :]]
         if table := _by_dates(names, body) or _by_stocks(names, body):
-            return table
+            titles = [cell for _, row in lines[:start] for cell in row] + names[:1]
+            size = next(filter(states_size, titles + [title.removesuffix("s") for title in titles]), "size")
+            return MemberTable([*table.names[:2], size, *table.names[3:]], table.lines)
         if find_name(names, SURE_TICKER_NAMES) is not None:
             return None
     return None

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+import marketdim
 from app.cli import main
 from marketdim.estimators import PCA
 from marketdim.registry import nightly_series
@@ -172,3 +173,51 @@ def test_the_index_in_the_crisis_of_2008():
     expected = pd.read_csv(data_file("expected.csv"), index_col=0, parse_dates=True)["2008-09":"2008-11"]
     found = table(CliRunner().invoke(main, ["rolling", *files, *options]))
     assert found["pca_variance"].to_dict() == expected["pca_variance"].to_dict()
+
+
+def write_book(prices, name="book.csv"):
+    """Long and short, in two sectors, as a broker would write it."""
+    book = pd.DataFrame({"ticker": prices.columns, "weight": np.linspace(-2, 5.2, prices.shape[1]).round(2) * 1000})
+    book["sector"] = np.resize(["Energy", "Utilities"], len(book))
+    values = [f"${each:,.2f}" if each > 0 else f"(${-each:,.2f})" for each in book["weight"]]
+    pd.DataFrame({"Symbol": book["ticker"], "Sector": book["sector"], "Market Value": values}).to_csv(name, index=False)
+    return book
+
+
+@pytest.mark.parametrize("by", [None, "sector"])
+def test_holdings_give_what_the_library_gives(by):
+    prices, series = market(12), "pca_variance,fast_dimension,bets,volatility,bets_percentile"
+    expected = marketdim.rolling(prices, series, holdings=write_book(prices), by=by)
+    found = table(rolling(prices, "--holdings", "book.csv", *(["--by", by] if by else []), series=series))
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_index_type=False)
+
+
+def test_members_ignore_weights_and_say_so():
+    write_book(market(12))
+    result = rolling(market(12), "--members", "book.csv")
+    assert table(result)["pca_variance"].to_dict() == by_hand(market(12))
+    assert "ignored" in result.stderr and "--holdings" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--kind", "market"], "a market has no weights"),
+        (["--standardize"], "--standardize would undo their weights"),
+        (["--members", "book.csv"], "not both"),
+        (["-o", "./book.csv"], "is one of the input files"),
+        (["--by", "sector", "--plot", "chart.png"], "cannot be used with --by"),
+    ],
+)
+def test_what_holdings_cannot_go_with(tmp_path, options, message):
+    write_book(market(12))
+    before = (tmp_path / "book.csv").read_text()
+    result = rolling(market(12), "--holdings", "book.csv", *options)
+    assert result.exit_code and message in result.stderr
+    assert (tmp_path / "book.csv").read_text() == before
+
+
+def test_quantities_are_not_valued_at_adjusted_prices(tmp_path):
+    (tmp_path / "book.csv").write_text("ticker,shares\nS0,10\nS1,20\nS2,30\n")
+    result = rolling(market(12), "--holdings", "book.csv")
+    assert result.exit_code and "back-adjusted" in result.stderr

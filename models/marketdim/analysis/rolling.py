@@ -12,7 +12,7 @@ import numpy as np
 from marketdim.analysis import context
 from marketdim.analysis.own_past import Compute, Rows, judged_rows, with_context
 from marketdim.analysis.summary import Summary
-from marketdim.arrays import Mask
+from marketdim.arrays import Days, Mask
 from marketdim.data.history import check_history, without_strays
 from marketdim.data.holdings import has_weights, periods
 from marketdim.data.membership import Members, Spell
@@ -47,6 +47,7 @@ def study(panel: Panel, members: Members | None, method: Method) -> Study:
     spells = members.spells if members else None
     if spells and has_weights(spells):
         method = for_holdings(method)
+        _check_start(min(spell.start or date.min for spell in spells), panel.days, method.window)
     check_history(panel, spells, method.window)
     timeline = lay_out(panel, spells, method.window)
     if not len(timeline.windows):
@@ -55,6 +56,15 @@ def study(panel: Panel, members: Members | None, method: Method) -> Study:
             f"{len(panel.days)} dates, too many stocks lack a price or repeat their last."
         )
     return Study(panel, members, with_kind(method, timeline.windows.members), timeline)
+
+
+def _check_start(first: date, days: Days, window: int) -> None:
+    """An export often has the day of its download on each row."""
+    fix = "Without their date, holdings apply to all history."
+    if np.datetime64(first) > days[-1]:
+        raise MarketdimError(f"The holdings begin on {first}, after the last price, of {days[-1]}. {fix}")
+    if np.datetime64(first) > days[min(window, len(days) - 1)]:
+        log.info("The holdings begin on %s, so earlier dates have no values. %s", first, fix)
 
 
 def column_names(series: str | Iterable[str]) -> tuple[str, ...]:

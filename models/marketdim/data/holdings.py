@@ -2,8 +2,9 @@
 
 import logging
 import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from marketdim.errors import MarketdimError
 from marketdim.wording import listed, quoted
 
 log = logging.getLogger(__name__)
+
+_CASH = re.compile(r"\$?(CASH|USD|EUR|GBP|JPY|CHF|CAD)([-_ ](CASH|USD|EUR|GBP|JPY|CHF|CAD))?")
 
 
 class Lot(NamedTuple):
@@ -65,6 +68,11 @@ def _weights(lots: Sequence[Lot]) -> dict[str, float]:
         raise MarketdimError(f"{lots[0].place} and those after it: every weight is zero, so nothing is held.")
     gross = math.fsum(map(abs, net.values()))
     return {ticker: float(f"{size / gross:.12g}") for ticker, size in net.items()}
+
+
+def is_cash(ticker: str, priced: Container[str]) -> bool:
+    """CASH and USD are tickers too, so one that has prices is a stock."""
+    return ticker not in priced and bool(_CASH.fullmatch(ticker))
 
 
 def has_weights(spells: Iterable[Spell]) -> bool:

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -143,6 +144,9 @@ def day_of(value: Any, name: str) -> date | None:
         value = pd.Period(str(value))  # all of a year or a month, as in pandas' slices
     if isinstance(value, pd.Period):
         value = value.start_time if name.startswith("start") else value.end_time
+    with suppress(ValueError):  # a table may have thousands, and pandas takes milliseconds for each
+        if isinstance(value, date) or re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
+            return date.fromisoformat(str(value)[:10])
     return days_of([value], f"`{name}`")[0].item()
 
 

@@ -94,8 +94,8 @@ def _study(
     if members is not None and holdings is not None:
         raise MarketdimError("Pass `members` or `holdings`, and not both: holdings are members with weights.")
     method = Method.of(**options)
-    listed = members_from(members) if holdings is None else holdings_from(holdings)
-    return study(panel_from(prices, returns), listed, method)
+    panel = panel_from(prices, returns)
+    return study(panel, members_from(members) if holdings is None else holdings_from(holdings, panel.tickers), method)
 
 
 def _index_of(whole: Study, wanted: Date | None) -> int:
