@@ -19,7 +19,7 @@ from pydantic import SecretStr
 from app.files.options import ReadOptions
 from app.runs.scope import Scope
 from app.settings import Settings
-from app.sources.files.importing import Files, import_files
+from app.sources.files.importing import Files, Import, import_files
 from app.storage.database import open_database
 from app.update.run import update
 from marketdim.arrays import Floats
@@ -56,7 +56,7 @@ def measure(postgres: Postgres, folder: Path, stocks: int) -> Cost:
     prices[:-NIGHTS].to_parquet(file)
     with closing(open_database(settings)) as database:
         empty, before = size(url), cpu_seconds(postgres)
-        import_files(database, "one", Files([file], None, ReadOptions()), {}, keep_following=True)
+        import_files(database, "one", Import(Files([file], None, ReadOptions()), follow=True))
     assert update(settings, Scope("one", fetch=False))
     backfill, stored = cpu_seconds(postgres) - before, size(url) - empty
 

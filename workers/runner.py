@@ -45,7 +45,7 @@ class Runner:
         on_note: Callable[[str], None] = log.warning,
     ) -> None:
         self._workers = _workers_for(options)
-        self._on_wait, self._on_note = on_wait, on_note
+        self.on_wait, self.on_note = on_wait, on_note
         self._waiting_for: str | None = None
 
     def __enter__(self) -> Self:
@@ -71,14 +71,14 @@ class Runner:
             for note in self._workers.training_notes() if training(job.estimators) else ():
                 if note not in noted:
                     noted.add(note)
-                    self._on_note(note)
+                    self.on_note(note)
 
         yield from dispatch(job, self._workers.routes(job), tick)
 
     def _report_waiting(self) -> str | None:
         if (reason := self._workers.obstacle()) != self._waiting_for:
             self._waiting_for = reason
-            self._on_wait(reason)
+            self.on_wait(reason)
         return reason
 
 

@@ -39,8 +39,8 @@ class _Answer(NamedTuple):
 
 
 class Cache:
-    def __init__(self, database: Database, update_at: time) -> None:
-        self._database, self._update_at = database, update_at
+    def __init__(self, database: Database, update_at: time, usual_universe: str) -> None:
+        self._database, self._update_at, self._usual = database, update_at, usual_universe
         self._held: LRUCache[Key | bytes, _History | _Answer] = LRUCache(MAX_BYTES, lambda held: held.size)
         self._looks: dict[Key, Future[Snapshot]] = {}
         self._lock = Lock()
@@ -80,7 +80,7 @@ class Cache:
         try:
             started = monotonic()
             with self._database.read() as connection:
-                snapshot = topped_up(connection, key, old, self._update_at)
+                snapshot = topped_up(connection, key, old, self._update_at, self._usual)
             size = min(BYTES_EACH * (len(snapshot.history.by_date) + 2), MAX_BYTES * 3 // 4)
             with self._lock:
                 self._held[key] = _History(snapshot, started, size)

@@ -22,14 +22,14 @@ T = TypeVar("T")
 class Service:
     """Its methods are for the event loop alone."""
 
-    def __init__(self, settings: Settings, database: Database, default_universe: str) -> None:
-        self.settings, self.database, self.default_universe = settings, database, default_universe
-        self.cache = Cache(database, settings.update_at)
+    def __init__(self, settings: Settings, database: Database, usual_universe: str) -> None:
+        self.settings, self.database, self.usual_universe = settings, database, usual_universe
+        self.cache = Cache(database, settings.update_at, usual_universe)
         # Together with the cache's threads, fewer than the database's connections.
         self._readers, self._workers = ThreadPoolExecutor(4, "read"), ThreadPoolExecutor(2, "work")
 
     async def snapshot(self, universe: str | None, as_of: datetime | None = None) -> Snapshot:
-        return await self.cache.snapshot((universe or self.default_universe, as_of))
+        return await self.cache.snapshot((universe or None, as_of))
 
     async def read(self, query: Callable[[sa.Connection], T], slow: bool = False) -> T:
         """Run `query` in a transaction, off the event loop. Slow ones queue apart, so as not to delay the rest."""

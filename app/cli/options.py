@@ -80,7 +80,7 @@ table_method = _gathered("method", Method.of, Method().options(), *_PARAMETERS)
 price_reading = _gathered("reading", ReadOptions, vars(ReadOptions()), _RETURNS, *_TEXT)
 table_reading = _gathered("reading", ReadOptions, vars(ReadOptions()), *_TEXT)
 
-universe_option = click.option("--universe", default="sp500", show_default=True, help="The universe's name.")
+universe_option = click.option("--universe", help="The universe's name.  [default: the only one, or sp500]")
 holdings_option = click.option(
     "--holdings", type=INPUT, help="In place of --members: tickers with weights, market values or quantities."
 )

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 @options.start_option
 @options.end_option
 @options.output_option
-def export(universe: str, series: str | None, start: date | None, end: date | None, output: Path | None) -> None:
+def export(universe: str | None, series: str | None, start: date | None, end: date | None, output: Path | None) -> None:
     """Write stored series as a table.
 
     --series also takes percentile, z_score, change_1d, change_5d, change_20d and regime.
@@ -36,7 +36,8 @@ def export(universe: str, series: str | None, start: date | None, end: date | No
     names = nightly_series() if series is None else parse_stored_series(series, also=COLUMNS)
     check_outputs()
     with open_database(load_settings()).read() as connection:
-        history = load_history(connection, get_universe(connection, universe))
+        found = get_universe(connection, universe)
+        universe, history = found.name, load_history(connection, found)
     if not history.dates:
         raise MarketdimError(f"{universe} has no values yet. `marketdim status` says why.")
     table = history.table(names, start, end)
@@ -69,8 +70,9 @@ def status(universe: str | None) -> None:
 @click.command()
 @click.argument("day", metavar="DATE", type=options.Day())
 @options.universe_option
-def verify(day: date, universe: str) -> None:
-    """Recompute a stored date and compare.
+@click.option("--revision", type=int, help="Its number.  [default: the newest]")
+def verify(day: date, universe: str | None, revision: int | None) -> None:
+    """Recompute a stored date from its own inputs, and compare.
 
     Exits with 1 if a value differs.
     """
@@ -79,14 +81,14 @@ def verify(day: date, universe: str) -> None:
     from app.update import verify
 
     settings = load_settings()
-    comparisons = verify.verify(open_database(settings), universe, day, settings.compute)
+    subject, comparisons = verify.verify(open_database(settings), universe, day, revision, settings.compute)
     click.echo(f"{'':24}{'stored':>12}{'recomputed':>12}")
     for each in comparisons:
         stored, recomputed = ("null" if value is None else value for value in (each.stored, each.recomputed))
         click.echo(f"{each.name:24}{stored:>12}{recomputed:>12}{'' if each.agrees else '  DIFFERS'}")
     if differing := sum(not each.agrees for each in comparisons):
-        raise MarketdimError(f"{differing} of {len(comparisons)} values differ for {universe} on {day}.")
-    log.info("All values agree for %s on %s.", universe, day)
+        raise MarketdimError(f"{differing} of {len(comparisons)} values differ for {subject}.")
+    log.info("All values agree for %s.", subject)
 
 
 @click.command()

@@ -33,6 +33,8 @@ def add(name: str, members: Path | None, reading: ReadOptions, method: Method) -
     from app.settings import load_settings
     from app.sources.members import store_members
     from app.sources.yahoo.members import members_since, read_yahoo_members
+    from app.sources.yahoo.sharing import yahoo_prices
+    from app.storage.changes import Change
     from app.storage.database import open_database
     from app.storage.universes import BUILT_IN, add_universe
     from marketdim.data.screen import with_kind
@@ -43,9 +45,9 @@ def add(name: str, members: Path | None, reading: ReadOptions, method: Method) -
     settings = load_settings()
     method = with_kind(method, members_since(listed.spells if listed else [], settings.start), is_index=not listed)
     with open_database(settings).write() as connection:
-        added = add_universe(connection, name, "yahoo", method)
+        added = add_universe(connection, name, yahoo_prices(connection), method)
         if listed:
-            store_members(connection, added, listed)
+            store_members(Change(connection, str(members and members.absolute()), can_undo=False), added, listed)
     log.info("Added %s. A running service computes it within a minute; so does `marketdim update`.", name)
 
 
@@ -61,12 +63,13 @@ def set_members(name: str, file: Path, since: date | None, reading: ReadOptions)
     """
     from app.settings import load_settings
     from app.sources import source_of
+    from app.storage.changes import Change
     from app.storage.database import open_database
     from app.storage.universes import get_universe
 
     with open_database(load_settings()).exclusive() as database, database.write() as connection:
         found = get_universe(connection, name)
-        outcome = source_of(found).set_members(connection, found, file, reading, since)
+        outcome = source_of(found).set_members(Change(connection, str(file.absolute())), found, file, reading, since)
     log.info("%s", f"{outcome} The next update computes with them." if outcome else "Those are the members already.")
 
 

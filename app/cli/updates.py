@@ -48,11 +48,8 @@ def import_(
     method: Method,
 ) -> None:
     """Store your own price files, then compute."""
-    from contextlib import closing
-
-    from app.runs.scope import Scope
     from app.settings import load_settings
-    from app.storage.database import open_database
+    from app.storage.database import Database
     from app.update import run
 
     if since and not members:
@@ -60,10 +57,11 @@ def import_(
     settings, given = load_settings(), click.get_current_context().params
     parameters = {name: given[name] for name in method.options() if given[name] is not None}
 
-    def store() -> None:
+    def store(database: Database) -> list[str]:
         from app.sources.files.importing import Files, Import, import_files
 
-        with closing(open_database(settings)) as database:
-            import_files(database, universe, Import(Files(paths, members, reading), parameters, follow, since, force))
+        return import_files(
+            database, universe, Import(Files(paths, members, reading), parameters, follow, since, force)
+        )
 
-    sys.exit(not run.update(settings, Scope(universe, fetch=False), prepare=store))
+    sys.exit(not run.change_and_compute(settings, store))

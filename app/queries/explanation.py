@@ -1,4 +1,4 @@
-"""A date's explanation, worked out from the stored returns if they are still those behind its value."""
+"""A date's explanation, worked out from the inputs that its value was computed from."""
 
 from datetime import date, datetime
 
@@ -6,9 +6,10 @@ import numpy as np
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from app.queries.timeline import load_timeline
+from app.queries.timeline import Vintage, load_timeline, load_window
+from app.storage.changes import last_change
+from app.storage.members import load_sectors
 from app.storage.publications import Workings, load_workings
-from app.storage.stocks import load_stocks
 from app.storage.universes import SourceName, Universe
 from marketdim.analysis import explain as why
 from marketdim.analysis.explanation import summary_of
@@ -39,10 +40,9 @@ class Explanation(BaseModel):
 
 
 def explain(connection: sa.Connection, universe: Universe, day: date, as_of: datetime | None) -> Explanation:
-    timeline = load_timeline(connection, universe, day, day)
+    publication, workings = load_workings(connection, universe, day, day, as_of)[day]
+    timeline = load_timeline(connection, universe, Vintage.behind(universe, workings), day, day)
     dates = timeline.windows.days[-2:].tolist()
-    published = load_workings(connection, universe, min([*dates, day]), day, as_of)
-    publication, workings = published[day]
     answer = Explanation(
         date=day,
         universe=universe.name,
@@ -56,7 +56,7 @@ def explain(connection: sa.Connection, universe: Universe, day: date, as_of: dat
     today = why.window_at(timeline.windows, -1, universe.method) if day in dates else None
     if today is None or not _is_behind(today, workings):
         return answer
-    sectors = {ticker: stock.sector for ticker, stock in load_stocks(connection, universe).items()}
+    sectors = load_sectors(connection, universe, max(workings.last_change, last_change(connection, as_of)))
     answer.components, answer.jumps = why.components(today, sectors), why.jumps(today)
 
     yesterday = why.window_at(timeline.windows, -2, universe.method) if len(dates) == 2 else None
@@ -64,7 +64,7 @@ def explain(connection: sa.Connection, universe: Universe, day: date, as_of: dat
         answer.summary = "The day before has no value, so there is no change to explain."
     elif today.days[-1] != np.datetime64(day):
         answer.summary = about_resumptions([day])
-    elif dates[0] in published and not _is_behind(yesterday, published[dates[0]][1]):
+    elif (yesterday := _as_published(connection, universe, dates[0], yesterday, today, as_of)) is None:
         answer.summary = _MOVED_ON.format("the day before", "the change cannot be split")
     else:
         answer.change = why.change(yesterday, today, universe.method)
@@ -72,6 +72,23 @@ def explain(connection: sa.Connection, universe: Universe, day: date, as_of: dat
     if todays := [doubt for doubt in answer.doubts if doubt.date == day]:
         answer.summary += f" {about_doubts(todays)}"
     return answer
+
+
+def _as_published(
+    connection: sa.Connection,
+    universe: Universe,
+    day: date,
+    window: why.Window,
+    following: why.Window,
+    as_of: datetime | None,
+) -> why.Window | None:
+    """The day before, from its own inputs. A change to its oldest day revises it, and not the `following` one."""
+    _, workings = load_workings(connection, universe, day, day, as_of).get(day, (None, None))
+    if workings is None or _is_behind(window, workings):
+        return window
+    windows = load_window(connection, universe, Vintage.behind(universe, workings), day)
+    own = why.window_at(windows, 0, universe.method) if len(windows) else None
+    return own if own and _is_behind(own, workings) and np.array_equal(own.days[1:], following.days[:-1]) else None
 
 
 def _is_behind(window: why.Window, workings: Workings) -> bool:

@@ -14,21 +14,21 @@ from app.storage.forecasts import last_origin
 from app.storage.publications import last_publication_id, load_publications
 from app.storage.universes import Universe, get_universe
 
-Key = tuple[str, datetime | None]  # a universe's name, and the moment that `as_of` asks for
+Key = tuple[str | None, datetime | None]  # a universe's name, if one is given, and the moment that `as_of` asks for
 
 
 @dataclass(frozen=True)
 class Snapshot:
+    key: Key
     universe: Universe
-    as_of: datetime | None
     history: History
     last_id: int
     last_origin: date | None  # of a forecast
     stale_reason: str | None
 
     @property
-    def key(self) -> Key:
-        return self.universe.name, self.as_of
+    def as_of(self) -> datetime | None:
+        return self.key[1]
 
     @property
     def version(self) -> Hashable:
@@ -36,9 +36,9 @@ class Snapshot:
         return self.universe.id, self.last_id, self.history.unsettled_from, self.last_origin, self.stale_reason
 
 
-def topped_up(connection: sa.Connection, key: Key, old: Snapshot | None, update_at: time) -> Snapshot:
+def topped_up(connection: sa.Connection, key: Key, old: Snapshot | None, update_at: time, usual: str) -> Snapshot:
     name, as_of = key
-    universe = get_universe(connection, name)
+    universe = get_universe(connection, name, usual)
     last_id = last_publication_id(connection, universe)
     history, seen_id = History({}, None), 0
     if old and old.universe.id == universe.id and old.last_id <= last_id:
@@ -52,7 +52,7 @@ def topped_up(connection: sa.Connection, key: Key, old: Snapshot | None, update_
         reason = _stale_at(as_of, universe, history, update_at)
     else:
         reason = freshness(connection, universe, update_at).reason
-    return Snapshot(universe, as_of, history, last_id, last_origin(connection, universe), reason)
+    return Snapshot(key, universe, history, last_id, last_origin(connection, universe), reason)
 
 
 def _stale_at(moment: datetime, universe: Universe, history: History, update_at: time) -> str | None:

@@ -10,7 +10,7 @@ from pydantic import SecretStr
 from app.service.scheduler import Scheduler
 from app.settings import Settings
 from app.storage.database import Database, open_database
-from app.storage.universes import BUILT_IN, add_universe, find_universe, remove_universe
+from app.storage.universes import BUILT_IN, add_price_set, add_universe, find_universe, remove_universe
 from marketdim.method import Method
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,8 @@ def demo(settings: Settings, port: int) -> None:
         if built_in := find_universe(connection, BUILT_IN):
             remove_universe(connection, built_in)
         if not find_universe(connection, DEMO):
-            add_universe(connection, DEMO, "simulated", Method(kind="market"), from_prices=False)
+            prices = add_price_set(connection, "simulated", from_prices=False)
+            add_universe(connection, DEMO, prices, Method(kind="market"))
     log.info("This market is simulated. Other commands see it with MARKETDIM_DATABASE_URL=%s", url)
     _serve(settings, database, DEMO, "127.0.0.1", port, Scheduler(settings, database, {"MARKETDIM_DATABASE_URL": url}))
 

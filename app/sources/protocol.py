@@ -1,6 +1,6 @@
 """What the rest of the service may ask of a source."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Protocol
@@ -11,6 +11,7 @@ from app.files.options import ReadOptions
 from app.runs.report import Report
 from app.runs.scope import Scope
 from app.settings import Settings
+from app.storage.changes import Change
 from app.storage.database import Database
 from app.storage.universes import Universe
 from marketdim.data.panel import Panel
@@ -24,8 +25,12 @@ class Source(Protocol):
     is_real: bool = True  # if not, it raises no alert, and a saved table says so in its name
     has_own_calendar: bool = False  # its dates are the stored ones, not the NYSE's, so a gap or a hole is a closure
 
-    def fetch(self, settings: Settings, database: Database, universe: Universe, scope: Scope, report: Report) -> None:
-        """Store whatever is new."""
+    def feed_of(self, universe: Universe) -> Hashable:
+        """Universes with the same feed are fetched together."""
+        return universe.prices
+
+    def fetch(self, settings: Settings, database: Database, reports: Sequence[Report], scope: Scope) -> None:
+        """Store whatever is new for these universes of one feed."""
 
     def is_live(self, universe: Universe) -> bool:
         """Whether a new value is expected after every trading day."""
@@ -46,7 +51,7 @@ class Source(Protocol):
         return ""
 
     def set_members(
-        self, connection: sa.Connection, universe: Universe, path: Path, reading: ReadOptions, since: date | None
+        self, change: Change, universe: Universe, path: Path, reading: ReadOptions, since: date | None
     ) -> str | None:
         """Returns what the user should be told, if the members changed."""
         raise built_in_members(universe)

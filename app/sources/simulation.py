@@ -1,5 +1,6 @@
 """A made-up market with planted crises, for the demo."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
@@ -8,11 +9,13 @@ from app import calendar
 from app.runs.report import Report
 from app.runs.scope import Scope
 from app.settings import Settings
+from app.sources.downloads import store_import
 from app.sources.protocol import Source
+from app.storage.changes import Change
 from app.storage.database import Database
-from app.storage.returns import store_download, stored_days
-from app.storage.stocks import set_sectors
-from app.storage.universes import Universe
+from app.storage.members import set_sectors
+from app.storage.returns import stored_days
+from app.storage.universes import root_of
 from marketdim.arrays import Floats
 from marketdim.data.panel import Panel
 
@@ -29,12 +32,16 @@ CYCLE = 2400
 class Simulation(Source):
     is_real = False
 
-    def fetch(self, settings: Settings, database: Database, universe: Universe, scope: Scope, report: Report) -> None:
+    def fetch(self, settings: Settings, database: Database, reports: Sequence[Report], scope: Scope) -> None:
         market = simulated_market(calendar.last_finished_session(calendar.now()))
         with database.write() as connection:
-            new_days = market.days[len(stored_days(connection, universe)) :]
-            set_sectors(connection, universe, sectors())
-            store_download(connection, universe, market.aligned(new_days, market.tickers), keep_settled=False)
+            universe, change = (
+                root_of(connection, reports[0].universe),
+                Change(connection, "simulation", can_undo=False),
+            )
+            new_days = market.days[len(stored_days(connection, universe.prices)) :]
+            set_sectors(change, universe, sectors())
+            store_import(change, universe.prices, market.aligned(new_days, market.tickers))
 
 
 def sectors(stocks: int = 500) -> dict[str, str]:

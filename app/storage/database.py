@@ -53,6 +53,10 @@ class Database:
 
     @contextmanager
     def _transaction(self, writes: bool) -> Iterator[sa.Connection]:
+        if self.lock_holder and self.lock_holder.in_transaction():  # it joins the one that its caller has begun
+            with self._explained():
+                yield self.lock_holder
+            return
         with self._explained(), self._connection() as connection, connection.begin():
             if self.path:
                 # A reader that turns writer fails at once if another wrote meanwhile; IMMEDIATE waits its turn.

@@ -23,15 +23,15 @@ class Standing:
     state_since: datetime
     inputs: str | None  # a digest of the window's members, a colon, and a digest of their returns
     computed_inputs: str | None = None
-    computed_versions: str = ""  # the estimators that are done for `computed_inputs`; see `versions_text`
+    computed_versions: str = ""  # the estimators that are done for `computed_inputs`, with versions and parameters
 
 
-def versions_text(versions: Mapping[str, int]) -> str:
+def versions_text(versions: Mapping[str, str]) -> str:
     return " ".join(f"{name}:{version}" for name, version in sorted(versions.items()))
 
 
-def parse_versions(text: str) -> dict[str, int]:
-    return {name: int(version) for name, version in (word.split(":") for word in text.split())}
+def parse_versions(text: str) -> dict[str, str]:
+    return dict(word.split(":") for word in text.split())
 
 
 def load_days(
@@ -45,7 +45,7 @@ def days_without_window(connection: sa.Connection, universe: Universe) -> list[S
 
 
 def queued_days(
-    connection: sa.Connection, universe: Universe, versions: Mapping[str, int], start: date, end: date
+    connection: sa.Connection, universe: Universe, versions: Mapping[str, str], start: date, end: date
 ) -> list[Standing]:
     other_versions = days.c.computed_versions != versions_text(versions)
     outdated = sa.or_(days.c.inputs.is_distinct_from(days.c.computed_inputs), other_versions)

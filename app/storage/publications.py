@@ -1,7 +1,7 @@
 """What was published for each date. Rows are only ever added, and a date's newest row is its present answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import date, datetime
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from app.storage.schema import publications
 from app.storage.universes import Universe
 
-PublicationState = Literal["published", "insufficient_data", "withdrawn"]  # withdrawn: the date turned out to be a hole
+PublicationState = Literal["published", "insufficient_data", "withdrawn"]  # withdrawn: the date no longer has a window
 Cause = Literal["first", "prices", "membership", "method"]
 
 
@@ -42,6 +42,9 @@ class Workings:
     spectra: dict[str, Any]  # estimator -> its values, descending
     stocks: Sequence[str]  # the tickers used
     doubts: list[dict[str, Any]]  # the fields of each Doubt
+    price_set_id: int
+    last_change: int  # it was computed from the inputs as they stood after this change
+    inputs_kept: bool = True  # False where format 1 had overwritten them
 
 
 _SUMMARY = [publications.c[field.name] for field in fields(Publication)]
@@ -72,7 +75,19 @@ def load_workings(
 ) -> dict[date, tuple[Publication, Workings]]:
     """Each date's newest row, in full."""
     rows = connection.execute(_select([*_SUMMARY, *_WORKINGS], universe, start, end, as_of))
-    return {row.date: (Publication(*row[: len(_SUMMARY)]), Workings(*row[len(_SUMMARY) :])) for row in rows}
+    return {row.date: _in_full(row) for row in rows}
+
+
+def load_revisions(
+    connection: sa.Connection, universe: Universe, day: date, as_of: datetime | None = None
+) -> list[tuple[Publication, Workings]]:
+    """Oldest first. A series that is added later joins its revision, which keeps the time of its first row."""
+    found: dict[int, tuple[Publication, Workings]] = {}
+    for row in connection.execute(_select([*_SUMMARY, *_WORKINGS], universe, day, day, as_of)):
+        summary, workings = _in_full(row)
+        first, _ = found.get(summary.revision, (summary, workings))
+        found[summary.revision] = replace(summary, computed_at=first.computed_at), workings
+    return list(found.values())
 
 
 def load_forecast_inputs(connection: sa.Connection, universe: Universe) -> dict[date, tuple[int, list[float]]]:
@@ -95,10 +110,19 @@ def newest_value(connection: sa.Connection, universe: Universe) -> Publication |
     return Publication(*row) if row else None
 
 
+def published_price_sets(connection: sa.Connection, universe: Universe) -> list[int]:
+    query = sa.select(publications.c.price_set_id).where(publications.c.universe_id == universe.id)
+    return list(connection.scalars(query.distinct()))
+
+
 def last_publication_id(connection: sa.Connection, universe: Universe) -> int:
     """It grows with everything published, since only one run writes at a time."""
     query = sa.select(sa.func.max(publications.c.id)).where(publications.c.universe_id == universe.id)
     return connection.scalar(query) or 0
+
+
+def _in_full(row: sa.Row[Any]) -> tuple[Publication, Workings]:
+    return Publication(*row[: len(_SUMMARY)]), Workings(*row[len(_SUMMARY) :])
 
 
 def _select(

@@ -39,15 +39,18 @@ class Failure:
     failed_at: datetime
 
 
-def start_run(connection: sa.Connection, universe: Universe) -> int:
-    """Call under the run lock, which proves that any other run has died."""
+def end_dead_runs(connection: sa.Connection) -> None:
+    """Call on taking the run lock, which proves that any other run has died."""
     connection.execute(runs.update().where(runs.c.state == "running").values(state="interrupted", activity=None))
+
+
+def start_run(connection: sa.Connection, universe: Universe) -> int:
     started = runs.insert().values(universe_id=universe.id, started_at=calendar.now(), state="running")
     return connection.execute(started.returning(runs.c.id)).scalar_one()
 
 
-def change_run(connection: sa.Connection, run_id: int, **columns: Any) -> None:
-    connection.execute(runs.update().where(runs.c.id == run_id).values(columns))
+def change_runs(connection: sa.Connection, run_ids: Sequence[int], **columns: Any) -> None:
+    connection.execute(runs.update().where(runs.c.id.in_(run_ids)), columns)
 
 
 def recent_runs(connection: sa.Connection, universe: Universe, limit: int) -> list[Run]:

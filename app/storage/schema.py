@@ -1,4 +1,4 @@
-"""The tables. `publications`, `forecasts` and `alerts` are the record: their values are never overwritten."""
+"""The tables. The inputs (`changes`, `log_returns`, `facts`), `publications` and `forecasts` are only added to."""
 
 from datetime import UTC, datetime
 
@@ -28,14 +28,25 @@ def _universe_id(primary_key: bool = True) -> sa.Column[int]:
     return sa.Column("universe_id", sa.Integer, owner, primary_key=primary_key, nullable=False)
 
 
+def _price_set_id(primary_key: bool = True) -> sa.Column[int]:
+    return sa.Column("price_set_id", sa.ForeignKey("price_sets.id", ondelete="CASCADE"), primary_key=primary_key)
+
+
+price_sets = sa.Table(
+    "price_sets",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("from_prices", sa.Boolean, nullable=False),
+    sqlite_autoincrement=True,
+)
+
 universes = sa.Table(
     "universes",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("name", sa.Text, nullable=False, unique=True),
-    sa.Column("source", sa.Text, nullable=False),
     sa.Column("method", sa.JSON, nullable=False),
-    sa.Column("from_prices", sa.Boolean, nullable=False, server_default=sa.true()),
     sa.Column("follow", sa.JSON(none_as_null=True)),
     sa.Column("first_day", sa.Date),
     sa.Column("last_day", sa.Date),
@@ -44,51 +55,70 @@ universes = sa.Table(
     sa.Column("alerted_through", sa.Date),
     sa.Column("alerted_regime", sa.Text),
     sa.Column("members_file", sa.JSON(none_as_null=True)),
+    sa.Column("price_set_id", sa.ForeignKey("price_sets.id")),
+    sa.Column("parent_id", sa.ForeignKey("universes.id")),
+    sa.Column("sector", sa.Text),
+    sa.Index("universes_by_price_set", "price_set_id", "id"),
     sqlite_autoincrement=True,  # a removed universe's id must not come back, for the sake of caches
-)
-
-memberships = sa.Table(
-    "memberships",
-    metadata,
-    _universe_id(primary_key=False),
-    sa.Column("ticker", sa.Text, nullable=False),
-    sa.Column("start_date", sa.Date),
-    sa.Column("end_date", sa.Date),
-    sa.Index("memberships_by_universe", "universe_id"),
 )
 
 stocks = sa.Table(
     "stocks",
     metadata,
-    _universe_id(),
+    _price_set_id(),
     sa.Column("position", sa.Integer, primary_key=True),
     sa.Column("ticker", sa.Text, nullable=False),
-    sa.Column("sector", sa.Text),
     sa.Column("known_from", sa.Date),
     sa.Column("known_through", sa.Date),
     sa.Column("answer", sa.Text),
     sa.Column("doubt_from", sa.Date),
     sa.Column("doubted_at", Moment),
     sa.Column("held_since", Moment),
-    sa.UniqueConstraint("universe_id", "ticker", name="stocks_by_ticker"),
+    sa.UniqueConstraint("price_set_id", "ticker", name="stocks_by_ticker"),
 )
 
-returns = sa.Table(
-    "returns",
+changes = sa.Table(
+    "changes",
     metadata,
-    _universe_id(),
-    sa.Column("date", sa.Date, primary_key=True),
-    sa.Column("log_returns", sa.LargeBinary, nullable=False),  # little-endian float32, by stocks.position
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("at", Moment, nullable=False),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("reason", sa.Text),
+    sa.Column("can_undo", sa.Boolean, nullable=False),
+    sa.Column("undoes", _Serial),
+    sqlite_autoincrement=True,
 )
 
-# Large returns that the source calls real. One that has since been corrected is no longer confirmed.
-confirmations = sa.Table(
-    "confirmations",
+# The cells of one day that one change set. Numbers are little-endian float32, in the order of `positions`.
+log_returns = sa.Table(
+    "log_returns",
     metadata,
-    _universe_id(),
-    sa.Column("ticker", sa.Text, primary_key=True),
+    _price_set_id(),
     sa.Column("date", sa.Date, primary_key=True),
-    sa.Column("log_return", sa.Float, nullable=False),
+    sa.Column("change_id", sa.ForeignKey("changes.id"), primary_key=True),
+    sa.Column("added", sa.Integer, nullable=False),  # how many more prices the day has than before
+    sa.Column("positions", sa.LargeBinary, nullable=False),  # one bit for each stocks.position
+    sa.Column("new", sa.LargeBinary, nullable=False),
+    sa.Column("old", sa.LargeBinary),  # null where none of the cells had a price
+    sa.Index("log_returns_by_change", "change_id"),
+)
+
+# Every other input. A row replaces the earlier one of the same owner, kind, ticker and date.
+facts = sa.Table(
+    "facts",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("change_id", sa.ForeignKey("changes.id"), nullable=False),
+    _price_set_id(primary_key=False),
+    sa.Column("universe_id", sa.ForeignKey("universes.id", ondelete="CASCADE")),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("ticker", sa.Text, nullable=False),
+    sa.Column("date", sa.Date),
+    sa.Column("old", sa.JSON(none_as_null=True)),
+    sa.Column("new", sa.JSON(none_as_null=True)),
+    sa.Index("facts_by_change", "change_id"),
+    sa.Index("facts_by_price_set", "price_set_id"),
+    sa.Index("facts_by_universe", "universe_id", "kind"),
 )
 
 days = sa.Table(
@@ -139,6 +169,9 @@ publications = sa.Table(
     sa.Column("spectra", sa.JSON, nullable=False),
     sa.Column("stocks", sa.JSON, nullable=False),
     sa.Column("doubts", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("price_set_id", sa.Integer),
+    sa.Column("last_change", _Serial),
+    sa.Column("inputs_kept", sa.Boolean, nullable=False, server_default=sa.true()),
     sa.Index("publications_by_date", "universe_id", "date"),
     sa.Index("publications_in_order", "universe_id", "id"),
     sqlite_autoincrement=True,

@@ -1,6 +1,5 @@
 """Working out, after inputs have changed, where each date stands."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
@@ -9,28 +8,28 @@ import numpy as np
 import sqlalchemy as sa
 
 from app import calendar
-from app.queries.timeline import load_timeline
+from app.queries.timeline import Timelines
 from app.sources import source_of
 from app.storage.days import DayState, Standing, load_days, save_days
 from app.storage.publications import load_workings, publish
 from app.storage.universes import Universe, change_universe
 from app.update.revisions import withdrawal
 from marketdim.data.timeline import Timeline, about_resumptions
-from marketdim.data.windows import Windows
 from marketdim.wording import some_of
 
 HOLE = "too many members lack a price for that day, or repeat their last"
 TOO_EARLY = "too few earlier days are left for a window"
 FUTURE = "it lies in the future"
+UNPRICED = "its prices were taken back"
 
 Finding = tuple[DayState, str | None, str | None]  # with its reason, and the digest of its inputs
 
 
-def review(connection: sa.Connection, universe: Universe) -> list[str]:
+def review(connection: sa.Connection, universe: Universe, timelines: Timelines) -> list[str]:
     """Bring `days` in line with the stored returns and members. Returns notes on the holes and breaks that are new."""
     if (since := universe.review_from) is None:
         return []
-    timeline = load_timeline(connection, universe, since)
+    timeline = timelines.load(connection, universe, since)
     findings = _findings(connection, universe, timeline, since)
     stored = {day.date: day for day in load_days(connection, universe, since)}
     now, changed = calendar.now(), []
@@ -46,11 +45,18 @@ def review(connection: sa.Connection, universe: Universe) -> list[str]:
     gone = sorted(stored.keys() - findings.keys())
     for when in gone + [day.date for day in changed if day.state == "hole"]:
         if when in stored and stored[when].computed_inputs:
-            reason = HOLE if when not in gone else FUTURE if when > calendar.latest_date() else TOO_EARLY
-            publish(connection, universe, [withdrawal(*load_workings(connection, universe, when, when)[when], reason)])
+            reason = _why_gone(when, timeline) if when in gone else HOLE
+            previous = load_workings(connection, universe, when, when)[when]
+            publish(connection, universe, [withdrawal(previous, reason, timelines.vintage(universe))])
     save_days(connection, universe, changed, gone)
     change_universe(connection, universe, review_from=None)
     return list(_notes(universe, changed, timeline))
+
+
+def _why_gone(day: date, timeline: Timeline) -> str:
+    if day > calendar.latest_date():
+        return FUTURE
+    return TOO_EARLY if np.datetime64(day) in timeline.windows.rows else UNPRICED
 
 
 def _notes(universe: Universe, changed: list[Standing], timeline: Timeline) -> Iterator[str]:
@@ -65,20 +71,8 @@ def _findings(connection: sa.Connection, universe: Universe, timeline: Timeline,
     first = max(since, universe.first_day or since)
     windows = timeline.windows.select(timeline.windows.days >= np.datetime64(first))
     findings: dict[date, Finding] = {day: ("hole", HOLE, None) for day in timeline.holes.tolist() if day >= since}
-    for day, inputs in zip(windows.days.tolist(), _digests(windows), strict=True):
+    for day, inputs in zip(windows.days.tolist(), windows.digests(), strict=True):
         findings[day] = "window", None, inputs
     for day, why in source_of(universe).unknown_days(connection, universe, first).items():
         findings[day] = "unknown", why, None
     return findings
-
-
-def _digests(windows: Windows) -> Iterator[str]:
-    """Of all that a date's values depend on. The two parts tell a change of members from a change of prices."""
-    tickers, members = np.array(windows.tickers, dtype=object), ""
-    for index, mask in enumerate(windows.members):
-        if not index or (mask != windows.members[index - 1]).any():
-            members = hashlib.sha256("\0".join(tickers[mask]).encode()).hexdigest()[:16]
-        returns = hashlib.sha256(windows.raw(index).data)
-        if (confirmed := windows.confirmed_in(index)) is not None:
-            returns.update(confirmed.data)
-        yield f"{members}:{returns.hexdigest()[:16]}"

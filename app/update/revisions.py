@@ -1,23 +1,39 @@
 """What a computed result adds to the record: a first answer, a revision, more series, or nothing."""
 
-from dataclasses import replace
+import hashlib
+from dataclasses import fields, replace
 
 import numpy as np
 
 from app import calendar
+from app.queries.timeline import Vintage
 from app.storage.days import Standing, parse_versions
 from app.storage.publications import Cause, Publication, Workings
 from marketdim.arrays import Floats
+from marketdim.data.screen import Preparation
 from marketdim.method import Method
-from marketdim.registry import ESTIMATORS, HEADLINE
+from marketdim.registry import ESTIMATORS, HEADLINE, estimators_for, nightly_estimators
 from marketdim.results import WindowResult
 
 Entry = tuple[Publication, Workings]
 
 
-def next_entry(day: Standing, result: WindowResult, method: Method, previous: Entry | None) -> Entry | None:
+def versions_of(method: Method) -> dict[str, str]:
+    """For each nightly estimator, its version and a digest of every parameter that bears on it, defaults included."""
+    shared = [method.window, *(getattr(method, each.name) for each in fields(Preparation))]
+    versions = {}
+    for each in nightly_estimators():
+        values = [*shared, *method.estimator(each.name).get_params().values()]
+        plain = [float(it) if isinstance(it, int) else it for it in values]  # 10 and 10.0 are the same
+        versions[each.name] = f"{each.version}.{hashlib.sha256(repr(plain).encode()).hexdigest()[:6]}"
+    return versions
+
+
+def next_entry(
+    day: Standing, result: WindowResult, method: Method, vintage: Vintage, previous: Entry | None
+) -> Entry | None:
     """`day` is the date as it stood before `result` was computed."""
-    summary, workings = _first_entry(result, method)
+    summary, workings = _first_entry(result, method, vintage)
     if previous is None:
         return summary, workings
     old, old_workings = previous
@@ -36,20 +52,23 @@ def next_entry(day: Standing, result: WindowResult, method: Method, previous: En
     same_values = all(summary.estimates.get(name) == value for name, value in old.estimates.items())
     same_stocks = (list(workings.stocks), workings.excluded) == (old_workings.stocks, old_workings.excluded)
     if not (same_values and same_stocks and summary.state == old.state):
-        return replace(summary, revision=old.revision + 1, cause=_cause(day)), workings
+        return replace(summary, revision=old.revision + 1, cause=_cause(day, method)), workings
     same_notes = (workings.features, workings.doubts) == (old_workings.features, old_workings.doubts)
-    if summary.estimates.keys() != old.estimates.keys() or not same_notes:
+    if summary.estimates.keys() != old.estimates.keys() or not (same_notes and old_workings.inputs_kept):
         return replace(summary, revision=old.revision, cause=old.cause), workings
     return None
 
 
-def withdrawal(old: Publication, workings: Workings, reason: str) -> Entry:
+def withdrawal(previous: Entry, reason: str, vintage: Vintage) -> Entry:
     """For a date that had an answer and turns out to have no window."""
+    old, workings = previous
     summary = Publication(old.date, old.revision + 1, "prices", calendar.now(), "withdrawn", reason, 0, 0, None, {})
-    return summary, Workings(None, workings.device, {}, workings.method, {}, {}, [], [])
+    return summary, Workings(
+        None, workings.device, {}, workings.method, {}, {}, [], [], vintage.prices.id, vintage.last_change
+    )
 
 
-def _first_entry(result: WindowResult, method: Method) -> Entry:
+def _first_entry(result: WindowResult, method: Method, vintage: Vintage) -> Entry:
     estimates, each = result.values, result.estimates.items()
     summary = Publication(
         date=result.day,
@@ -72,17 +91,21 @@ def _first_entry(result: WindowResult, method: Method) -> Entry:
         spectra={name: _six_digits(it.spectrum) for name, it in each if it.spectrum is not None},
         stocks=result.used,
         doubts=[doubt.to_json() for doubt in result.doubts],
+        price_set_id=vintage.prices.id,
+        last_change=vintage.last_change,
     )
     return summary, workings
 
 
-def _cause(day: Standing) -> Cause:
-    headline = next(each for each in ESTIMATORS.values() if HEADLINE in (series.name for series in each.series))
-    is_upgrade = parse_versions(day.computed_versions).get(headline.name, headline.version) != headline.version
-    if day.inputs == day.computed_inputs or is_upgrade:  # a new release may lay the same prices out differently
-        return "method"
+def _cause(day: Standing, method: Method) -> Cause:
     members, computed_members = (str(inputs).partition(":")[0] for inputs in (day.inputs, day.computed_inputs))
-    return "membership" if day.computed_inputs and members != computed_members else "prices"
+    if day.computed_inputs and members != computed_members:
+        return "membership"
+    [headline] = estimators_for([HEADLINE])
+    version = versions_of(method)[headline]
+    is_upgrade = parse_versions(day.computed_versions).get(headline, version) != version
+    # A new release may lay the same prices out differently.
+    return "method" if day.inputs == day.computed_inputs or is_upgrade else "prices"
 
 
 def _headline(estimates: dict[str, float | None]) -> int | None:

@@ -80,6 +80,6 @@ def test_a_backfill_then_a_scheduled_night_with_a_split_and_a_dividend(yahoo, mo
     assert None not in night["estimates"].values()
     assert publications(database, "sp500")[:-1] == before
     with database.read() as connection:
-        stored = load_panel(connection, get_universe(connection, "sp500"), NIGHT)
+        stored = load_panel(connection, get_universe(connection, "sp500").prices, NIGHT)
     moves = stored.aligned(stored.days, ["AAPL", "KO"]).moves[0]
     np.testing.assert_allclose(moves, np.log(prices[["AAPL", "KO"]]).diff().iloc[-1], atol=1e-6)

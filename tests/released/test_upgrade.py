@@ -4,6 +4,7 @@ import stat
 from contextlib import closing
 from datetime import date
 
+import numpy as np
 import pandas as pd
 import pytest
 import sqlalchemy as sa
@@ -12,7 +13,11 @@ from alembic.migration import MigrationContext
 
 from app import calendar
 from app.storage.database import connect, open_database
+from app.storage.members import load_sectors, load_spells
+from app.storage.returns import load_panel
 from app.storage.schema import metadata
+from app.storage.universes import all_universes
+from marketdim.data.membership import Spell
 from migrations import HEAD
 from tests.feed import evening, serve_prices
 from tests.markets import as_table, exported, import_prices, made_up_prices, marketdim
@@ -52,17 +57,39 @@ def recorded_export(released, name):
 
 
 def test_every_row_of_every_table_is_kept(released, settings):
-    old = sa.MetaData()
+    old, new = sa.MetaData(), sa.MetaData()
     with closing(connect(settings, create=False)) as database, database.read() as connection:
         old.reflect(connection, only=lambda name, _: name != "alembic_version")
         before = rows_of(connection, old.sorted_tables)
     assert [name for name, rows in before.items() if not rows] == ["failures"]
     for universe in before["universes"]:
         del universe["review_from"], universe["alerted_regime"]  # no record, but notes for the next run
+    moved = {name: before.pop(name) for name in ("returns", "memberships", "stocks")}
+    sources = [(each.pop("source"), each.pop("from_prices")) for each in before["universes"]]
     with closing(open_database(settings)) as database, database.read() as connection:
         assert MigrationContext.configure(connection).get_current_revision() == HEAD
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
-        assert_holds(rows_of(connection, old.sorted_tables), before, "table")
+        new.reflect(connection)
+        after = rows_of(connection, new.sorted_tables)
+        assert_holds(after, before, "table")
+        universes = all_universes(connection)
+        assert [(each.source, each.prices.from_prices) for each in universes] == sources
+        for each in universes:
+            own = {name: [row for row in rows if row["universe_id"] == each.id] for name, rows in moved.items()}
+            assert_inputs_kept(connection, each, **own)
+            stocks = [row.copy() for row in after["stocks"] if row["price_set_id"] == each.prices.id]
+            assert_holds(own["stocks"], [row for row in stocks if row.pop("price_set_id")], "stocks")
+
+
+def assert_inputs_kept(connection, universe, returns, memberships, stocks):
+    spells = {Spell(row["ticker"], row["start_date"], row["end_date"]) for row in memberships}
+    assert set(load_spells(connection, universe) or ()) == spells
+    assert load_sectors(connection, universe) == {row["ticker"]: row["sector"] for row in stocks if row["sector"]}
+    days = np.array([row["date"] for row in returns], "datetime64[D]")
+    panel = load_panel(connection, universe.prices).aligned(days, [row["ticker"] for row in stocks])
+    for row, moves in zip(returns, panel.moves, strict=True):
+        stored = np.frombuffer(row["log_returns"], "<f4")
+        np.testing.assert_array_equal(moves, np.pad(stored, (0, len(moves) - len(stored)), constant_values=np.nan))
 
 
 def test_every_export_is_the_same(released):

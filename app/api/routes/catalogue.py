@@ -1,6 +1,7 @@
 """What there is to ask for: the series and the universes."""
 
 from datetime import date
+from functools import cache, partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,11 +12,20 @@ from app.api.parameters import OnlyUniverse, StrictRoute, UniverseName
 from app.api.replies import Reply
 from app.api.service import Shared
 from app.queries.spacing import Step, spacing_of
-from app.sources import source_of
+from app.sources import SOURCES, source_of
 from app.storage.days import day_range
 from app.storage.publications import newest_value
 from app.storage.returns import stored_days
-from app.storage.universes import SourceName, Universe, chosen_universes, find_universe, get_universe
+from app.storage.universes import (
+    PriceSet,
+    SourceName,
+    Universe,
+    all_universes,
+    chosen_universes,
+    default_name,
+    find_universe,
+    get_universe,
+)
 from marketdim.data.screen import Kind
 from marketdim.method import Method
 from marketdim.registry import ESTIMATORS, HEADLINE
@@ -44,6 +54,8 @@ class UniverseEntry(BaseModel):
     preset: str
     kind: Kind = Field(description="A market's screen may leave out an outlier; a portfolio's drops no real move.")
     method: dict[str, Any] = Field(description="Every parameter, under its option's name.")
+    prices_from: str | None = Field(description="The universe whose prices it takes.")
+    sector: str | None = Field(description="The sector to which its members are confined.")
     first_date: date | None = Field(description="The first date that has, or will get, a value.")
     latest_date: date | None = Field(description="The newest date that has a value.")
 
@@ -53,7 +65,8 @@ async def series(service: Shared, universe: UniverseName = None) -> Reply:
     """Every series, with its meaning under the universe's parameters. All universes have the same series."""
 
     def method_of(connection: sa.Connection) -> Method:
-        found = get_universe(connection, universe) if universe else find_universe(connection, service.default_universe)
+        default = default_name(connection, service.usual_universe)
+        found = get_universe(connection, universe) if universe else find_universe(connection, default)
         return found.method if found else Method()
 
     method = await service.read(method_of)
@@ -79,15 +92,24 @@ async def universes(service: Shared, universe: OnlyUniverse = None) -> Reply:
     """The stored universes."""
 
     def entries(connection: sa.Connection) -> list[UniverseEntry]:
+        default = default_name(connection, service.usual_universe)
+        names = {each.id: each.name for each in all_universes(connection)}
+        step_of = cache(partial(_step, connection))
         return [
-            _entry(connection, each, service.default_universe)
+            _entry(connection, each, default, names, step_of(each.prices))
             for each in chosen_universes(connection, universe or None)
         ]
 
     return Reply.of(await service.read(entries))
 
 
-def _entry(connection: sa.Connection, universe: Universe, default: str) -> UniverseEntry:
+def _step(connection: sa.Connection, prices: PriceSet) -> Step:
+    return spacing_of(stored_days(connection, prices) if SOURCES[prices.source].has_own_calendar else []).step
+
+
+def _entry(
+    connection: sa.Connection, universe: Universe, default: str, names: dict[int, str], step: Step
+) -> UniverseEntry:
     span, newest = day_range(connection, universe), newest_value(connection, universe)
     return UniverseEntry(
         name=universe.name,
@@ -95,10 +117,12 @@ def _entry(connection: sa.Connection, universe: Universe, default: str) -> Unive
         default=universe.name == default,
         live=source_of(universe).is_live(universe),
         window=universe.method.window,
-        step=spacing_of(stored_days(connection, universe) if source_of(universe).has_own_calendar else []).step,
+        step=step,
         preset=universe.method.preset,
         kind=universe.method.kind or "market",
         method=universe.method.options(),
+        prices_from=names[universe.parent_id] if universe.parent_id else None,
+        sector=universe.sector,
         first_date=span[0] if span else None,
         latest_date=newest.date if newest else None,
     )

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from datetime import date, datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
@@ -23,6 +23,7 @@ from app.api.problems import ProblemError
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
 from app.api.service import Shared
+from app.queries.revisions import Assets
 from app.queries.snapshots import Snapshot
 from app.sources import source_of
 from app.storage.publications import Publication
@@ -32,17 +33,6 @@ from marketdim.errors import MarketdimError
 from marketdim.registry import nightly_series, parse_stored_series
 
 router = APIRouter(prefix="/v1/dimension", tags=["Values"], route_class=StrictRoute)
-
-
-class Assets(BaseModel):
-    members: int
-    used: int = Field(description="The members that passed the screen.")
-    coverage: float = Field(description="`used` as a fraction of `members`.")
-
-    @classmethod
-    def of(cls, publication: Publication) -> Self:
-        members, used = publication.members, publication.used
-        return cls(members=members, used=used, coverage=round(used / max(members, 1), 4))
 
 
 class Context(BaseModel):

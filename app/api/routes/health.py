@@ -67,9 +67,9 @@ async def runs(
     service: Shared, universe: UniverseName = None, limit: Annotated[int, Query(ge=1, le=1000)] = 20
 ) -> Reply:
     """The update runs, newest first."""
-    name = universe or service.default_universe
+    name, usual = universe or None, service.usual_universe
     return Reply.of(
-        await service.read(lambda connection: recent_runs(connection, get_universe(connection, name), limit))
+        await service.read(lambda connection: recent_runs(connection, get_universe(connection, name, usual), limit))
     )
 
 

@@ -1,6 +1,6 @@
 """What stands behind a date's values: the spectra, the reasons for the move, and the earlier versions."""
 
-from datetime import date, datetime
+import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,18 +10,17 @@ from pydantic import BaseModel, Field
 from app.api.parameters import AsOf, DateInPath, Fallback, StrictRoute, UniverseName
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
-from app.api.routes.dimension import Assets
-from app.api.service import Service, Shared
+from app.api.service import Shared
 from app.queries.explanation import Explanation, explain
-from app.queries.snapshots import Snapshot
-from app.storage.publications import Cause, Publication, PublicationState, load_publications, load_workings
+from app.queries.revisions import Revision, revisions_of
+from app.storage.publications import load_workings
 from app.storage.universes import SourceName
 
 router = APIRouter(prefix="/v1/dimension/{date}", tags=["Workings"], route_class=StrictRoute)
 
 
 class Spectra(BaseModel):
-    date: date
+    date: datetime.date
     universe: str
     source: SourceName
     revision: int
@@ -30,18 +29,6 @@ class Spectra(BaseModel):
     versions: dict[str, int] = Field(description="Of each estimator.")
     device: str
     stocks: list[str] = Field(description="The tickers used.")
-
-
-class Revision(BaseModel):
-    date: date
-    revision: int
-    cause: Cause = Field(description="What had changed since the revision before.")
-    computed_at: datetime
-    state: PublicationState
-    reason: str | None = Field(description="Why a revision that is not `published` has no values.")
-    dimension: int | None
-    estimates: dict[str, int | float | None]
-    assets: Assets
 
 
 @router.get("/spectrum", response_model=Spectra)
@@ -85,21 +72,8 @@ async def revisions(
     """Every version of a date's answer, oldest first, those since withdrawn included."""
     snapshot = await service.snapshot(universe, as_of)
 
-    rows = await _stored(service, snapshot, date) if date else []
-    rows = rows or await _stored(service, snapshot, (await service.find(snapshot, date, bool(fallback))).date)
-    return Reply.of(_by_revision(rows))
+    async def stored(day: datetime.date) -> list[Revision]:
+        return await service.read(lambda connection: revisions_of(connection, snapshot.universe, day, as_of), slow=True)
 
-
-async def _stored(service: Service, snapshot: Snapshot, day: date) -> list[Publication]:
-    universe, as_of = snapshot.universe, snapshot.as_of
-    return await service.read(lambda connection: load_publications(connection, universe, day, day, as_of))
-
-
-def _by_revision(rows: list[Publication]) -> list[Revision]:
-    """A series that is added later joins its revision, which keeps the time and cause of its first row."""
-    found: dict[int, Revision] = {}
-    for row in rows:
-        found.setdefault(row.revision, Revision(**vars(row), assets=Assets.of(row)))
-        found[row.revision].estimates = row.estimates
-        found[row.revision].dimension = row.dimension
-    return list(found.values())
+    found = await stored(date) if date else []
+    return Reply.of(found or await stored((await service.find(snapshot, date, bool(fallback))).date))

@@ -1,15 +1,15 @@
 """A user's own files, imported once or followed."""
 
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-
-import sqlalchemy as sa
 
 from app.files.options import ReadOptions
 from app.runs.report import Report
 from app.runs.scope import Scope
 from app.settings import Settings
 from app.sources.protocol import Source
+from app.storage.changes import Change
 from app.storage.database import Database
 from app.storage.universes import Universe
 
@@ -17,11 +17,11 @@ from app.storage.universes import Universe
 class OwnFiles(Source):
     has_own_calendar = True
 
-    def fetch(self, settings: Settings, database: Database, universe: Universe, scope: Scope, report: Report) -> None:
-        if universe.follow:
+    def fetch(self, settings: Settings, database: Database, reports: Sequence[Report], scope: Scope) -> None:
+        if reports[0].universe.follow:
             from app.sources.files.importing import follow
 
-            follow(database, universe, report)
+            follow(database, reports)
 
     def is_live(self, universe: Universe) -> bool:
         return universe.follow is not None
@@ -30,8 +30,8 @@ class OwnFiles(Source):
         return f" If those stocks have left, say so with --members and --from {first}."
 
     def set_members(
-        self, connection: sa.Connection, universe: Universe, path: Path, reading: ReadOptions, since: date | None
+        self, change: Change, universe: Universe, path: Path, reading: ReadOptions, since: date | None
     ) -> str | None:
         from app.sources.files.members import change_members, read_priced_members
 
-        return change_members(connection, universe, read_priced_members(connection, universe, path, reading), since)
+        return change_members(change, universe, read_priced_members(change.connection, universe, path, reading), since)

@@ -10,8 +10,9 @@ import sqlalchemy as sa
 
 from app.files.formats import PARQUET, WORKBOOKS, list_files
 from app.files.text import COMPRESSIONS
+from app.storage.members import load_spells
 from app.storage.returns import load_panel, stored_days
-from app.storage.universes import Universe, change_universe, load_spells
+from app.storage.universes import Universe, change_universe
 from marketdim.data.exchanges import closures
 from marketdim.data.holes import RECENT_DAYS, live_rows, too_many
 from marketdim.data.membership import EVERY_STOCK, member_mask
@@ -56,7 +57,7 @@ def open_ends(paths: Sequence[Path]) -> dict[str, int]:
 def _stopped_stocks(connection: sa.Connection, universe: Universe, download: Panel) -> list[str]:
     """The members that lack so many new days that the rule for holes would forget them, if they are too many."""
     rows = RECENT_DAYS + 1
-    stored = load_panel(connection, universe, stored_days(connection, universe)[-rows:][0])
+    stored = load_panel(connection, universe.prices, stored_days(connection, universe.prices)[-rows:][0])
     days = np.union1d(stored.days, download.days)[-rows:]
     if days[-1] == stored.days[-1]:
         return []

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from app import calendar
 from app.storage.returns import load_panel, stored_day_before
-from app.storage.universes import Universe
+from app.storage.universes import PriceSet
 from marketdim.data.holes import RECENT_DAYS, too_many
 from marketdim.data.panel import ROUNDED_RETURN, Panel
 from marketdim.errors import MarketdimError
@@ -30,11 +30,11 @@ def check_days_join(stored: list[date], panel: Panel) -> None:
         )
 
 
-def check_stocks_join(connection: sa.Connection, universe: Universe, panel: Panel) -> None:
+def check_stocks_join(connection: sa.Connection, prices: PriceSet, panel: Panel) -> None:
     """The shared day may be one that was stored for a few stocks only. The others' returns would be lost."""
     first = panel.days[0].item()
-    start = stored_day_before(connection, universe, first, RECENT_DAYS) or date.min
-    stored = load_panel(connection, universe, start, first)
+    start = stored_day_before(connection, prices, first, RECENT_DAYS) or date.min
+    stored = load_panel(connection, prices, start, first)
     if first in stored.days.tolist():
         earlier, now = stored.priced[:-1].any(axis=0), stored.moves[-1]
         if too_many(np.count_nonzero(earlier & np.isinf(now)), np.count_nonzero(earlier)):

@@ -8,8 +8,9 @@ import sqlalchemy as sa
 from app.files.members import read_members
 from app.files.options import ReadOptions
 from app.sources.members import apply_members, store_members
+from app.storage.changes import Change
 from app.storage.returns import stored_days
-from app.storage.stocks import load_stocks
+from app.storage.stocks import load_tickers
 from app.storage.universes import Universe
 from marketdim.data.membership import Members, is_plain_list
 from marketdim.errors import MarketdimError
@@ -17,18 +18,19 @@ from marketdim.wording import some_of
 
 
 def read_priced_members(connection: sa.Connection, universe: Universe, path: Path, reading: ReadOptions) -> Members:
-    members = read_members(path, reading)
+    tickers = load_tickers(connection, universe.prices)
+    members = read_members(path, reading).spelled_as(tickers)
     named = {spell.ticker for spell in members.spells}
-    if named.isdisjoint(load_stocks(connection, universe)):
+    if named.isdisjoint(tickers):
         raise MarketdimError(f"None of the members ({some_of(named, 5)}) has prices in {universe.name!r}.")
     return members
 
 
-def change_members(connection: sa.Connection, universe: Universe, members: Members, since: date | None) -> str | None:
+def change_members(change: Change, universe: Universe, members: Members, since: date | None) -> str | None:
     """A first list holds for all history. A later plain one says nothing about the past, so by default that stays."""
-    if not (days := stored_days(connection, universe)):
-        store_members(connection, universe, members)
+    if not (days := stored_days(change.connection, universe.prices)):
+        store_members(change, universe, members)
         return "On a first import the members hold for all history, whatever --from is." if since else None
     if since is None and is_plain_list(members.spells):
         since = days[-1] + timedelta(1)
-    return apply_members(connection, universe, members, since)
+    return apply_members(change, universe, members, since)

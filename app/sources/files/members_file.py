@@ -7,9 +7,10 @@ import sqlalchemy as sa
 
 from app import calendar
 from app.sources.members import store_members
+from app.storage.changes import Change
+from app.storage.members import load_spells, set_sectors
 from app.storage.returns import stored_days
-from app.storage.stocks import set_sectors
-from app.storage.universes import Universe, change_universe, load_spells
+from app.storage.universes import Universe, change_universe
 from marketdim.data.membership import Members, is_plain_list
 
 PASSING = timedelta(days=14)  # a shorter list that has stood for longer was meant
@@ -32,9 +33,10 @@ def start_following(connection: sa.Connection, universe: Universe, members: Memb
     change_universe(connection, universe, members_file=asdict(Looks(_rows(members), str(date.min), [])))
 
 
-def follow_members(connection: sa.Connection, universe: Universe, members: Members) -> bool:
+def follow_members(change: Change, universe: Universe, members: Members) -> bool:
     """False if the file has lost rows since the last look. A changed plain list leaves the stored days alone."""
-    rows, next_day = _rows(members), str(stored_days(connection, universe)[-1] + timedelta(1))
+    connection = change.connection
+    rows, next_day = _rows(members), str(stored_days(connection, universe.prices)[-1] + timedelta(1))
     looks = Looks(**universe.members_file) if universe.members_file else _as_stored(connection, universe, members)
     since = looks.held_from or next_day
     if len(rows) < len(looks.applied) and rows != looks.held:
@@ -44,11 +46,9 @@ def follow_members(connection: sa.Connection, universe: Universe, members: Membe
         completes = _completes(looks, rows)
         since = looks.applied_from if completes else since
         looks = Looks(rows, since, looks.replaced if completes else looks.applied)
-        store_members(
-            connection, universe, members, date.fromisoformat(since) if is_plain_list(members.spells) else None
-        )
+        store_members(change, universe, members, date.fromisoformat(since) if is_plain_list(members.spells) else None)
     else:
-        set_sectors(connection, universe, members.sectors)
+        set_sectors(change, universe, members.sectors)
     change_universe(connection, universe, members_file=asdict(replace(looks, applied=rows, held=None, held_from=None)))
     return True
 

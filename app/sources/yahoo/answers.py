@@ -1,6 +1,6 @@
 """What Yahoo's answers say about each stock, and what they say about Yahoo."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -19,17 +19,17 @@ from marketdim.data.panel import Panel
 JUMP_ACCEPTED_AFTER = timedelta(days=14)  # Yahoo has lost splits for four days
 
 Replies = Mapping[Request, Reply]
-LastStored = Callable[[Collection[str]], dict[str, date]]  # each stock's last stored price; date.min for none
+LastStored = Mapping[str, date]  # the last stored price of each stock whose reply has no move; date.min for none
 
 
 def is_whole(request: Request, reply: Reply) -> bool:
-    return _last_move(reply) == request.end
+    return last_move(reply) == request.end
 
 
 def vanished(current: Replies, members: int, last_stored: LastStored) -> list[str]:
     """The current members that got a 404, if so many went at once that it is an outage."""
     absent = [request.ticker for request, reply in current.items() if reply.answer == "absent"]
-    wave = _largest_wave(last_stored(absent)) if len(absent) * 10 > members else []
+    wave = _largest_wave({it: last_stored[it] for it in absent}) if len(absent) * 10 > members else []
     return wave if len(wave) * 10 > members and len(wave) >= min(MANY, members) else []
 
 
@@ -41,7 +41,7 @@ def behind(current: Replies, members: int, last_stored: LastStored) -> dict[str,
     priced = [request for request, reply in current.items() if reply.answer == "priced"]
     is_frozen = sum(not is_whole(request, current[request]) for request in priced) * 10 >= len(priced) * 9
     last = {
-        request: _last_move(reply) if is_frozen or reply.answer != "priced" else reply.days[-1].item()
+        request: last_move(reply) if is_frozen or reply.answer != "priced" else reply.days[-1].item()
         for request, reply in current.items()
         if not reply.unlisted
     }
@@ -51,7 +51,7 @@ def behind(current: Replies, members: int, last_stored: LastStored) -> dict[str,
     if len(late) * 2 < members:
         resting = _on_holiday(last)
         late = {ticker: day for ticker, day in late.items() if ticker not in resting}
-    stops = late | last_stored([ticker for ticker, day in late.items() if day == date.min])
+    stops = late | {ticker: last_stored[ticker] for ticker, day in late.items() if day == date.min}
     wave = _largest_wave(stops)
     return {ticker: late[ticker] for ticker in wave} if too_many(len(wave), members) else {}
 
@@ -72,7 +72,7 @@ def _on_holiday(last: Mapping[Request, date]) -> set[str]:
     return resting
 
 
-def _last_move(reply: Reply) -> date:
+def last_move(reply: Reply) -> date:
     """The last day whose price is not a repeat of the one before."""
     return reply.days[np.diff(reply.closes, prepend=0) != 0][-1].item() if len(reply.days) else date.min
 

@@ -7,12 +7,12 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
-import sqlalchemy as sa
 
 from app import calendar
 from app.files.members import read_members
 from app.files.options import ReadOptions
 from app.sources.members import apply_members
+from app.storage.changes import Change
 from app.storage.publications import newest_value
 from app.storage.universes import Universe
 from marketdim.analysis.context import MIN_MEMBERS
@@ -27,7 +27,7 @@ YAHOO_SYMBOL = re.compile(r"\^?[A-Z0-9][A-Z0-9.=&_-]{0,23}")  # it becomes part 
 
 
 def read_yahoo_members(path: Path, reading: ReadOptions) -> Members:
-    members = read_members(path, reading)
+    members = read_members(path, reading).spelled_for_yahoo()
     tickers = sorted({spell.ticker for spell in members.spells})
     if odd := [ticker for ticker in tickers if not YAHOO_SYMBOL.fullmatch(ticker)]:
         raise MarketdimError(f"{path}: {odd[0]!r} is not a symbol that Yahoo could know.")
@@ -44,11 +44,11 @@ def members_since(spells: Sequence[Spell], start: date) -> Mask:
     return member_mask(spells, days, sorted({spell.ticker for spell in spells}))
 
 
-def change_members(connection: sa.Connection, universe: Universe, members: Members, since: date | None) -> str | None:
+def change_members(change: Change, universe: Universe, members: Members, since: date | None) -> str | None:
     """Once values are published, a plain list applies from today by default."""
-    if since is None and newest_value(connection, universe):
+    if since is None and newest_value(change.connection, universe):
         since = _first_day_of(members, calendar.now().astimezone(calendar.NEW_YORK).date())
-    return apply_members(connection, universe, members, since)
+    return apply_members(change, universe, members, since)
 
 
 def _first_day_of(members: Members, today: date) -> date | None:

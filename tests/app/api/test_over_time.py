@@ -10,8 +10,9 @@ from app import calendar
 from app.api import cache
 from app.files.options import ReadOptions
 from app.sources.files.importing import Files, Import, import_files
-from app.storage.runs import change_run, record_failures, start_run
-from app.storage.universes import add_universe, change_universe, get_universe
+from app.storage.runs import change_runs, record_failures, start_run
+from app.storage.schema import price_sets
+from app.storage.universes import add_price_set, add_universe, change_universe, get_universe
 from marketdim.method import Method
 from marketdim.results import WindowResult
 from tests.feed import evening
@@ -28,7 +29,7 @@ def test_as_of_gives_what_was_shown_before_a_revision(own_client):
     import_prices(PRICES.iloc[:80])
     paths = [path, "/v1/dimension/latest", "/v1/dimension", f"{path}/spectrum", f"{path}/revisions"]
     shown, moment = {each: answer(own_client, each) for each in paths}, calendar.now().isoformat()
-    excluded = answer(own_client, f"{path}/explain")["excluded"]
+    explained = answer(own_client, f"{path}/explain")
 
     restated = PRICES.copy()
     restated.iloc[65:, :4] *= 0.9
@@ -41,9 +42,9 @@ def test_as_of_gives_what_was_shown_before_a_revision(own_client):
     assert problem(own_client, path, as_of=before_anything)["code"] == "pending"
     assert answer(own_client, path, as_of="2999-01-01") == answer(own_client, path)
 
-    then = answer(own_client, f"{path}/explain", as_of=moment)
-    assert (then["revision"], then["change"], then["components"], then["excluded"]) == (1, None, [], excluded)
-    assert "no longer those" in then["summary"]
+    assert (versions[1]["changed_stocks"], versions[1]["changed_dates"]) == (list(PRICES)[:4], [str(DAYS[65])])
+    assert answer(own_client, f"{path}/explain", as_of=moment) == explained != answer(own_client, f"{path}/explain")
+    assert explained["change"] and explained["components"]
     assert answer(own_client, f"{path}/explain")["change"]
     assert answer(own_client, f"/v1/dimension/{DAYS[62]}/explain", as_of=moment)["change"]  # before the restatement
 
@@ -121,7 +122,7 @@ def test_a_withdrawn_date_keeps_its_revisions_and_a_removed_universe_nothing(own
     assert [each["state"] for each in answer(own_client, f"{path}/revisions")] == ["published", "withdrawn"]
 
     marketdim("universe", "remove", "mine", "--yes")
-    assert problem(own_client, "/v1/dimension/latest")["code"] == "unknown_universe"
+    assert problem(own_client, "/v1/dimension/latest", universe="mine")["code"] == "unknown_universe"
     import_prices(PRICES.iloc[:70])
     assert answer(own_client, "/v1/dimension/latest")["date"] == str(DAYS[69])
 
@@ -139,7 +140,7 @@ def test_an_empty_database_and_a_run_in_progress(settings, database):
     with database.exclusive() as locked:
         with locked.write() as connection:
             universe = get_universe(connection, "sp500")
-            change_run(connection, start_run(connection, universe), activity="waiting for a worker", done=3, total=9)
+            change_runs(connection, [start_run(connection, universe)], activity="waiting for a worker", done=3, total=9)
             change_universe(connection, universe, members_checked_at=calendar.now() - timedelta(days=12, hours=1))
             failed = WindowResult(date(2011, 8, 8), (), {}, failures={"isomap": "LinAlgError"})
             record_failures(connection, universe, [failed])
@@ -153,8 +154,8 @@ def test_an_empty_database_and_a_run_in_progress(settings, database):
 def test_simulated_data_says_so(own_client, database):
     import_prices(PRICES)
     with database.write() as connection:
-        change_universe(connection, get_universe(connection, "mine"), source="simulated")
-        add_universe(connection, "bare", "files", Method())
+        connection.execute(price_sets.update().values(source="simulated"))
+        add_universe(connection, "bare", add_price_set(connection, "files"), Method())
     for path in ("/v1/dimension/latest", "/v1/dimension/latest/spectrum", "/v1/dimension/latest/explain", "/v1/status"):
         assert answer(own_client, path)["source"] == "simulated"
     headers = own_client.get("/v1/dimension?format=csv").headers

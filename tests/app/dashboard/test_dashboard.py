@@ -10,7 +10,7 @@ from pydantic import SecretStr
 
 from app.settings import load_settings
 from app.storage.database import open_database
-from app.storage.runs import change_run, start_run
+from app.storage.runs import change_runs, start_run
 from app.storage.universes import change_universe, get_universe
 from tests.markets import import_prices, made_up_prices
 from tests.serving import CRASH, DATES, MARKUP, ODD_NAME
@@ -172,7 +172,7 @@ def test_an_empty_database_then_progress_then_values(visit, empty):
     with database.exclusive() as locked:
         with locked.write() as connection:
             run = start_run(connection, get_universe(connection, "sp500"))
-            change_run(connection, run, activity="downloading prices", done=120, total=1000)
+            change_runs(connection, [run], activity="downloading prices", done=120, total=1000)
         expect(page.locator("#empty")).to_contain_text(re.compile("Downloading prices.*120 of 1,000"))
     import_prices(made_up_prices(days=61))
     page.locator("#empty").get_by_role("button", name="mine").click()

@@ -15,7 +15,7 @@ from app.storage import database as database_module
 from app.storage import locks
 from app.storage.database import DisconnectedError, open_database
 from app.storage.schema import metadata
-from app.storage.universes import add_universe, all_universes
+from app.storage.universes import add_price_set, add_universe, all_universes
 from marketdim.method import Method
 from migrations import HEAD
 from migrations.upgrade import known_versions
@@ -48,7 +48,7 @@ def test_a_database_from_a_newer_release_is_refused_untouched(database):
 
 def test_a_failed_transaction_leaves_nothing(database):
     with pytest.raises(ZeroDivisionError), database.write() as connection:
-        add_universe(connection, "half", "files", Method())
+        add_universe(connection, "half", add_price_set(connection, "files"), Method())
         raise ZeroDivisionError
     with database.read() as connection:
         assert len(all_universes(connection)) == 1
@@ -130,7 +130,7 @@ def test_a_run_that_lost_its_lock_cannot_write(database, postgres):
         postgres.restart()
         for _ in range(2):
             with pytest.raises(DisconnectedError), locked.write() as connection:
-                add_universe(connection, "late", "files", Method())
+                add_universe(connection, "late", add_price_set(connection, "files"), Method())
     with database.read() as connection:
         assert len(all_universes(connection)) == 1
 

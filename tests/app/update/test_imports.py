@@ -114,8 +114,8 @@ def test_names_stay_text_and_removal_takes_everything(database):
     assert len(exported(name)) == 30
     marketdim("universe", "remove", name, "--yes")
     with database.read() as connection:
-        tables = "returns", "stocks", "days", "publications", "runs"
-        assert [connection.exec_driver_sql(f"SELECT count(*) FROM {table}").scalar() for table in tables] == [0] * 5
+        tables = "log_returns", "changes", "stocks", "days", "publications", "runs"
+        assert [connection.exec_driver_sql(f"SELECT count(*) FROM {table}").scalar() for table in tables] == [0] * 6
 
 
 @pytest.mark.parametrize(

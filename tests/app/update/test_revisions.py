@@ -33,7 +33,7 @@ def jobs(monkeypatch):
     seen, run = [], Runner.run
 
     def recording(self, job):
-        seen.append((job.windows.days.tolist(), job.estimators))
+        seen.append((job.windows.rows[job.windows.ends].tolist(), job.estimators))
         return run(self, job)
 
     monkeypatch.setattr(Runner, "run", recording)

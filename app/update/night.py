@@ -1,0 +1,142 @@
+"""The steps of a run, taken for many universes together."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+
+from app import calendar
+from app.alerts.triggers import raise_alerts
+from app.queries.timeline import Timelines
+from app.runs.report import Progress, Report
+from app.runs.scope import Scope
+from app.settings import Settings
+from app.sources import source_of
+from app.storage.database import Database, DatabaseError, DisconnectedError
+from app.storage.days import load_days
+from app.storage.publications import newest_value
+from app.storage.universes import Universe, all_universes
+from app.update.compute import Work
+from app.update.outlook import forecast
+from app.update.review import review
+from marketdim.errors import MarketdimError
+from workers.packs import packs_of
+from workers.runner import Runner
+
+log = logging.getLogger(__name__)
+
+ROUND_DATES = 256  # universes are computed together until they have this many, which bounds the memory
+
+
+class Night:
+    def __init__(self, settings: Settings, database: Database, scope: Scope, runner: Runner) -> None:
+        self._settings, self._database, self._scope, self._runner = settings, database, scope, runner
+
+    def run(self, universes: Sequence[Universe]) -> bool:
+        """Whether nothing is missing for any of them."""
+        with self._database.write():
+            reports = [Report(self._database, universe) for universe in universes]
+        if self._scope.fetch:
+            self._fetch(reports)
+        for works in self._rounds(reports):
+            self._compute(works)
+            for work in works:
+                self._finish(work)
+        return all(report.state == "succeeded" for report in reports)
+
+    def _fetch(self, reports: Sequence[Report]) -> None:
+        """What is stored already can still be computed if this fails."""
+        by_feed = defaultdict(list)
+        for report in reports:
+            by_feed[source_of(report.universe).feed_of(report.universe)].append(report)
+        for fed in by_feed.values():
+            with _failing(fed):
+                try:
+                    source_of(fed[0].universe).fetch(self._settings, self._database, fed, self._scope)
+                except DatabaseError:
+                    raise
+                except Exception as error:
+                    is_explained = isinstance(error, MarketdimError | OSError)
+                    for report in fed:
+                        report.trouble(str(error) if is_explained else f"The prices cannot be read: {error!r}.")
+
+    def _rounds(self, reports: Sequence[Report]) -> Iterator[list[Work]]:
+        with self._database.read() as connection:
+            timelines, fetched = Timelines(connection), {each.id: each for each in all_universes(connection)}
+        works: list[Work] = []
+        for report in _running(reports):
+            report.universe = fetched[report.universe.id]
+            with _failing([report]):
+                with self._database.write() as connection:
+                    notes = review(connection, report.universe, timelines)
+                for note in notes:
+                    report.note(note)
+                with self._database.read() as connection:
+                    works.append(Work.queued(connection, report, self._scope, timelines))
+            if sum(len(work.days) for work in works) >= ROUND_DATES:
+                yield works
+                works = []
+        yield works
+
+    def _compute(self, works: Sequence[Work]) -> None:
+        owners = [work for work in works for _ in work.jobs]
+        if not (reports := [work.report for work in works if work.jobs]):
+            return
+        total = sum(len(work.days) for work in works)
+        with _failing(reports), Progress(self._database, reports, "computing dates", total, "date") as progress:
+            self._runner.on_wait = progress.wait
+            self._runner.on_note = lambda note: reports[0].note(note)
+            for pack in packs_of([job for work in works for job in work.jobs]):
+                with _failing([owners[number].report for number in pack.numbers]):
+                    for results in self._runner.run(pack.job):
+                        for number, own in pack.unpacked(results).items():
+                            with self._database.write() as connection:
+                                owners[number].store(connection, own)
+                        progress.advance(len(results))
+
+    def _finish(self, work: Work) -> None:
+        for report in _running([work.report]):
+            with _failing([report]):
+                work.sum_up()
+                with self._database.write() as connection:
+                    forecast(connection, report.universe)
+                self._sum_up(report)
+                report.finish("incomplete" if report.has_trouble else "succeeded")
+                with self._database.write() as connection:
+                    raise_alerts(connection, self._settings, report.universe)
+
+    def _sum_up(self, report: Report) -> None:
+        universe, scope, due = report.universe, self._scope, calendar.last_finished_session(calendar.now())
+        is_due = source_of(universe).is_live(universe) and scope.fetch and (scope.end or due) >= due
+        with self._database.read() as connection:
+            newest = newest_value(connection, universe)
+            is_late = is_due and not report.has_trouble and (newest.date if newest else date.min) < due
+            standing = load_days(connection, universe, due, due) if is_late else []
+        if is_late and not standing and universe.follow:
+            report.trouble(f"The followed files do not hold {due} yet.")
+        elif standing and standing[0].reason:
+            report.trouble(f"{due} has no value yet: {standing[0].reason}.")
+        latest = f"The newest is {newest.dimension}, for {newest.date}." if newest else "There is no value yet."
+        log.info("%s: %d dates published, %d revised. %s", universe.name, report.published, report.revised, latest)
+
+
+def _running(reports: Sequence[Report]) -> list[Report]:
+    return [report for report in reports if report.state == "running"]
+
+
+@contextmanager
+def _failing(reports: Sequence[Report]) -> Iterator[None]:
+    """An error ends these runs, and the other universes still get their night."""
+    try:
+        yield
+    except DisconnectedError:
+        raise
+    except Exception as error:
+        is_explained = isinstance(error, MarketdimError)
+        for report in reports:
+            try:
+                report.finish("failed", str(error) if is_explained else type(error).__name__)
+            except DatabaseError:
+                raise error from None
+            log.error("%s: the update failed: %s", report.universe.name, error, exc_info=not is_explained)
