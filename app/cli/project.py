@@ -63,7 +63,7 @@ def project(
     projection = reduce.project(table.values, name, dim, method)
     coordinates, quality = projection.coordinates, projection.quality
     if projection.estimate is not None:
-        log.info("The correlation dimension is %.2f; using --dim %d.", projection.estimate, coordinates.shape[1])
+        log.info("The estimated dimension is %.2f; using --dim %d.", projection.estimate, coordinates.shape[1])
     log.info(
         "Trustworthiness %.4f, continuity %.4f (%d neighbours of %d rows).",
         quality.trustworthiness,

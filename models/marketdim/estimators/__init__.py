@@ -14,4 +14,5 @@ from marketdim.estimators.correlations import Correlations as Correlations
 from marketdim.estimators.volatility import Volatility as Volatility
 from marketdim.estimators.fast import FastDimension as FastDimension
 from marketdim.estimators.bets import Bets as Bets
+from marketdim.estimators.learned import Learned as Learned
 from marketdim.estimators.box_counting import BoxCounting as BoxCounting

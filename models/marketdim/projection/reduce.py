@@ -8,6 +8,8 @@ import numpy as np
 from marketdim.arrays import Floats
 from marketdim.errors import MarketdimError
 from marketdim.estimators.correlation_dimension import correlation_dimension
+from marketdim.estimators.learned import Learned
+from marketdim.learned.features import FEWEST_ROWS
 from marketdim.method import Method
 from marketdim.network import require_torch
 from marketdim.projection import curvilinear, pca, scaling
@@ -23,7 +25,7 @@ _ESTIMATE_ERROR = 0.1  # a plane reads 2.03 as easily as 1.97
 @dataclass(frozen=True)
 class Projection:
     coordinates: Floats  # (rows, dimensions)
-    estimate: float | None  # the correlation dimension, if it chose the dimension
+    estimate: float | None  # of the table's dimension, if that chose the map's
     quality: Quality  # over the distinct rows
 
     @property
@@ -48,7 +50,8 @@ def project(table: Floats, name: str, dimensions: int | None, method: Method) ->
     if dimensions is None:
         estimate = _estimated_dimension(distinct, method)
         few = sample(distinct, _RANKED_ROWS)
-        dimensions = min(rounded_up(estimate), max(int(np.linalg.matrix_rank(few - few[0])), 1))
+        whole = rounded_up(estimate) if len(distinct) < FEWEST_ROWS else round(estimate)
+        dimensions = min(whole, max(int(np.linalg.matrix_rank(few - few[0])), 1))
         if name == "kohonen":
             dimensions = min(dimensions, 2)
     placed = fit(points, name, dimensions, method)(distinct)
@@ -102,8 +105,14 @@ def _normalised(table: Floats, method: Method, centred: bool) -> tuple[Floats, f
 
 
 def _estimated_dimension(points: Floats, method: Method) -> float:
+    """The learned dimension. Below its fewest rows it is the correlation dimension, which reads low."""
     if points.shape[1] == 1:
         return 1.0
+    if len(points) >= FEWEST_ROWS:
+        learned = Learned().fit(points)
+        if learned.reason_:
+            raise MarketdimError(f"The dimension has no estimate, since {learned.reason_}: give {option('dim')}.")
+        return learned.dimension_
     estimate = correlation_dimension(points, min(method.parameters["neighbours"], len(points) - 1))
     if estimate is None:
         raise MarketdimError(

@@ -82,7 +82,7 @@ def test_a_hundred_thousand_rows_take_little_memory():
         (np.ones((50, 3)), "pca", 1, "3 different rows, and the table has 1"),
         (np.eye(4), "cca", 4, "5 different rows, and the table has 4"),
         (ROLL, "kohonen", 3, "must be 1 or 2"),
-        (np.eye(30), "pca", None, "give --dim"),
+        (np.eye(30), "pca", None, "noise alone.*give .+dim"),
     ],
 )
 def test_what_cannot_be_mapped_is_named(table, name, dimensions, message):
