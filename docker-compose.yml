@@ -79,6 +79,7 @@ services:
       <<: [*settings, *tls]
       MARKETDIM_CLUSTER: tls://dask:8786
       MARKETDIM_MEMBERS_URL: ${MARKETDIM_MEMBERS_URL:-}
+      MARKETDIM_NOTIFY: ${MARKETDIM_NOTIFY:-}
       MARKETDIM_WEBHOOK_URL: ${MARKETDIM_WEBHOOK_URL:-}
       MARKETDIM_YAHOO_RATE: ${MARKETDIM_YAHOO_RATE:-}
     volumes: ["settings:/secrets/settings:ro", "tls:/secrets/tls:ro"]

@@ -35,6 +35,7 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     cors_origins: str = ""  # comma-separated
     webhook_url: SecretStr | None = None
+    notify: SecretStr | None = None  # Apprise's addresses, comma-separated
 
     @field_validator("update_at")
     @classmethod

@@ -51,7 +51,9 @@ def size(url: str) -> int:
 
 def measure(postgres: Postgres, folder: Path, stocks: int) -> Cost:
     url, file = postgres.new_database(), folder / "prices.parquet"
-    settings = Settings(home=folder, database_url=SecretStr(url), device="cpu", cluster=None, webhook_url=None)
+    settings = Settings(
+        home=folder, database_url=SecretStr(url), device="cpu", cluster=None, webhook_url=None, notify=None
+    )
     prices = made_up_prices(WINDOW + DATES + NIGHTS, stocks, first=date(2010, 1, 4))
     prices[:-NIGHTS].to_parquet(file)
     with closing(open_database(settings)) as database:

@@ -9,9 +9,9 @@ from tests.fake_yahoo import Server
 
 
 class Receiver:
-    def __init__(self, text="", port=0):
+    def __init__(self, text="", port=0, tls=None):
         self.text, self.port, self.status, self.posts = text, port, 200, []
-        self.attempts = 0
+        self.attempts, self.tls = 0, tls
         self.drips = None  # "headers" or "body": that part of the answer comes a byte at a time, without end
 
     def __enter__(self):
@@ -39,7 +39,10 @@ class Receiver:
                 pass
 
         self.server = Server(("127.0.0.1", self.port), Handler)
-        self.url = f"http://127.0.0.1:{self.server.server_address[1]}"
+        if self.tls:
+            self.server.socket = self.tls.wrap_socket(self.server.socket, server_side=True)
+        self.port = self.server.server_address[1]
+        self.url = f"http://127.0.0.1:{self.port}"
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
         return self
 

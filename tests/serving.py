@@ -50,7 +50,7 @@ def stored_market(folder, database_url=""):
     thin.iloc[-12:, :2] = np.nan
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        for name in ("API_KEY", "CORS_ORIGINS", "CLUSTER", "WEBHOOK_URL"):
+        for name in ("API_KEY", "CORS_ORIGINS", "CLUSTER", "WEBHOOK_URL", "NOTIFY"):
             patch.delenv(f"MARKETDIM_{name}", raising=False)
         for name, value in {"HOME": str(folder), "DATABASE_URL": database_url, "WORKERS": "1"}.items():
             patch.setenv(f"MARKETDIM_{name}", value)

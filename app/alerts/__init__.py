@@ -1,1 +1,1 @@
-"""Telling people, through a webhook, what they should not have to look for."""
+"""Telling people, by webhook, chat or email, what they should not have to look for."""

@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 from app.api import openapi, problems
 from app.api.guard import Guard
 from app.api.replay import Replay
-from app.api.routes import catalogue, changes, dimension, forecast, health, metrics, workings
+from app.api.routes import alerts, catalogue, changes, dimension, forecast, health, metrics, workings
 from app.api.service import Service
 from app.settings import Settings
 from app.storage.database import Database
@@ -34,7 +34,7 @@ def create_app(settings: Settings, database: Database, default_universe: str = B
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service = Service(settings, database, default_universe)
-    for module in (dimension, workings, changes, forecast, catalogue, health, metrics):
+    for module in (dimension, workings, changes, forecast, catalogue, alerts, health, metrics):
         app.include_router(module.router)
     app.add_api_route("/", lambda: FileResponse(DASHBOARD / "index.html"), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=DASHBOARD))

@@ -17,6 +17,7 @@ _OPEN_FOLDERS = ("/static/", "/docs/assets/")
 _HOST = re.compile(r"(?:\[(.+)\]|([^:]+))(?::\d*)?")
 _POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _SWAGGER_POLICY = _POLICY + b"; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
+_POLICIES = {"/docs": _SWAGGER_POLICY, "/report": _POLICY + b"; style-src 'unsafe-inline'"}
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-cache")]
 
 
@@ -27,7 +28,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        policy = _SWAGGER_POLICY if scope["path"] == "/docs" else _POLICY
+        policy = _POLICIES.get(scope["path"], _POLICY)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -31,7 +31,7 @@ _QUERY_SCHEMA = text_schema("", _DATE_RULE)  # an empty form field means "not gi
 
 
 class StrictRoute(APIRoute):
-    """Refuses unknown query parameters under /v1: ignoring a mistyped one would answer another question."""
+    """Refuses unknown query parameters under /v1 and /report: ignoring a mistyped one would answer another question."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle, names = super().get_route_handler(), [field.alias for field in self.dependant.query_params]
@@ -43,7 +43,7 @@ class StrictRoute(APIRoute):
                     raise ProblemError("invalid_parameter", detail)
             return await handle(request)
 
-        return checked if self.path.startswith("/v1/") else handle
+        return checked if self.path.startswith(("/v1/", "/report")) else handle
 
 
 def _moment(text: str) -> datetime:

@@ -20,6 +20,8 @@ COMMANDS = {
     "status": "stored",
     "verify": "stored",
     "backup": "stored",
+    "alert": "alerts",
+    "report": "report",
     "rolling": "rolling",
     "estimate": "estimate",
     "project": "project",

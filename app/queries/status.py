@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from app import calendar
 from app.queries.freshness import Freshness, freshness
 from app.sources import source_of
-from app.storage.alerts import Undelivered, undelivered_alerts
 from app.storage.days import days_without_window, first_unsettled_day
+from app.storage.deliveries import Undelivered, undelivered_alerts
 from app.storage.publications import newest_value
 from app.storage.runs import Run, load_failures, recent_runs
 from app.storage.universes import Universe, chosen_universes
@@ -18,17 +18,17 @@ from marketdim.wording import some_of
 
 def describe_universes(connection: sa.Connection, name: str | None, update_at: time) -> tuple[str, bool]:
     """The text, and whether any of them is stale."""
-    universes = chosen_universes(connection, name)
-    states = [(universe, freshness(connection, universe, update_at)) for universe in universes]
-    # Whoever only imports files has never asked for the built-in universe, and it is not late for them.
-    in_use = [
-        (universe, state)
-        for universe, state in states
-        if state.last_run or not source_of(universe).has_public_members(universe)
-    ]
-    states = in_use or states
+    states = [(universe, freshness(connection, universe, update_at)) for universe in universes_in_use(connection, name)]
     text = "\n\n".join("\n  ".join(_lines(connection, universe, state)) for universe, state in states)
     return text or "There is no universe.", any(state.stale for _, state in states)
+
+
+def universes_in_use(connection: sa.Connection, name: str | None = None) -> list[Universe]:
+    """Whoever only imports files has never asked for the built-in universe, and it is not late for them."""
+    universes = chosen_universes(connection, name)
+    return [
+        each for each in universes if not source_of(each).has_public_members(each) or recent_runs(connection, each, 1)
+    ] or universes
 
 
 def _lines(connection: sa.Connection, universe: Universe, state: Freshness) -> Iterator[str]:
@@ -61,7 +61,7 @@ def _alert_lines(alerts: Undelivered) -> Iterator[str]:
     if alerts.waiting:
         yield f"Alerts waiting to be sent: {alerts.waiting}. {alerts.waiting_reason or ''}".rstrip()
     if alerts.refused:
-        advice = "To send them again, correct MARKETDIM_WEBHOOK_URL, or mend the receiver and restart the service."
+        advice = "To send them again, correct the address, or mend the receiver and restart the service."
         yield f"Alerts refused: {alerts.refused}. {alerts.refused_reason} {advice}"
 
 

@@ -11,11 +11,12 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from app import calendar
 from app.alerts.delivery import deliver_alerts
+from app.alerts.receivers import receivers_of
 from app.alerts.triggers import raise_stale_alert
 from app.settings import Settings
 from app.sources import source_of
-from app.storage.alerts import forget_refusals
 from app.storage.database import Database, DatabaseError
+from app.storage.deliveries import forget_refusals
 from app.storage.runs import recent_runs
 from app.storage.universes import all_universes
 from workers.local import LocalWorkers
@@ -98,13 +99,13 @@ class Scheduler:
             if new and self._covered and not self._one_run.locked():
                 self._tried |= new
                 self._jobs.add_job(self._run)
-            for universe in live if self._settings.webhook_url else ():
+            for universe in live if receivers_of(self._settings) else ():
                 with self._database.write() as connection:
                     raise_stale_alert(connection, self._settings, universe)
         except DatabaseError as error:
             log.warning("%s", error)
             return
-        if self._settings.webhook_url and not (self._delivery and self._delivery.is_alive()):
+        if receivers_of(self._settings) and not (self._delivery and self._delivery.is_alive()):
             # A daemon, so that shutdown does not wait for the receiver. An alert that is cut off is sent again.
             self._delivery = threading.Thread(target=self._deliver, args=(self._delivery is None,), daemon=True)
             self._delivery.start()

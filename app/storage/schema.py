@@ -220,9 +220,31 @@ alerts = sa.Table(
     _universe_id(primary_key=False),
     sa.Column("raised_at", Moment, nullable=False),
     sa.Column("payload", sa.JSON, nullable=False),
+)
+
+# One for each receiver that was set when the alert was raised.
+deliveries = sa.Table(
+    "deliveries",
+    metadata,
+    sa.Column("alert_id", sa.ForeignKey("alerts.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("receiver", sa.Text, primary_key=True),  # a digest of its address, which is a secret
+    sa.Column("service", sa.Text, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
     sa.Column("attempts", sa.Integer, nullable=False, server_default="0"),
     sa.Column("claimed_until", Moment),
     sa.Column("delivered_at", Moment),
     sa.Column("failure", sa.Text),  # why the last attempt failed
-    sa.Column("refused_by", sa.Text),  # a digest of the URL whose refusal was final
+    sa.Index("deliveries_by_state", "state"),
+)
+
+rules = sa.Table(
+    "rules",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    _universe_id(primary_key=False),
+    sa.Column("rule", sa.Text, nullable=False),
+    sa.Column("holds", sa.Boolean, nullable=False),
+    sa.Column("added_at", Moment, nullable=False),
+    sqlite_autoincrement=True,  # its alerts' ids derive from it
 )

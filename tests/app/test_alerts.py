@@ -32,6 +32,8 @@ def test_a_crash_alerts_once_with_its_value_and_history_never(settings, port):
     assert (alert["kind"], alert["regime"], alert["date"]) == ("regime", "stressed", str(prices.index[-1].date()))
     assert alert["dimension"] == exported("<!channel> & co")["pca_variance"].iloc[-1]
     assert alert["text"].startswith("marketdim, &lt;!channel&gt; &amp; co: the regime is stressed")
+    assert alert["text"].endswith(alert["why"])
+    assert f"the average stock fell {1 - np.exp(np.log(prices).diff().iloc[-1].mean()):.1%}" in alert["why"]
 
 
 def test_alerts_outlast_a_receiver_that_is_down_and_a_restart(settings, port):

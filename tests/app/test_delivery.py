@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from app.alerts import delivery
+from app.alerts.receivers import receivers_of
 from app.settings import load_settings
 from app.storage.alerts import add_alert
 from app.storage.universes import get_universe
@@ -18,9 +19,10 @@ on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 def store_alerts(database, *names):
+    receivers = {each.digest: each.service for each in receivers_of(load_settings())}
     with database.write() as connection:
         for name in names:
-            add_alert(connection, get_universe(connection, "mine"), {"id": name, "text": name})
+            add_alert(connection, get_universe(connection, "mine"), {"id": name, "text": name}, receivers)
 
 
 @pytest.fixture
@@ -28,9 +30,9 @@ def receiver(database, monkeypatch, no_autoencoder):
     """The webhook, for which the alerts `a` and `b` wait."""
     marketdim("universe", "remove", "sp500", "--yes")
     import_prices(made_up_prices(days=30), "mine", "--window", 20)
-    store_alerts(database, "a", "b")
     with Receiver() as receiver:
         monkeypatch.setenv("MARKETDIM_WEBHOOK_URL", f"{receiver.url}/{SECRET}")
+        store_alerts(database, "a", "b")
         yield receiver
 
 

@@ -66,6 +66,10 @@ def test_every_row_of_every_table_is_kept(released, settings):
         del universe["review_from"], universe["alerted_regime"]  # no record, but notes for the next run
     moved = {name: before.pop(name) for name in ("returns", "memberships", "stocks")}
     sources = [(each.pop("source"), each.pop("from_prices")) for each in before["universes"]]
+    before["deliveries"] = [
+        {"alert_id": each["id"], **{name: each.pop(name) for name in ("attempts", "claimed_until", "delivered_at")}}
+        for each in before["alerts"]
+    ]
     with closing(open_database(settings)) as database, database.read() as connection:
         assert MigrationContext.configure(connection).get_current_revision() == HEAD
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
@@ -117,12 +121,16 @@ def test_the_autoencoders_values_are_verified_too(released):
 
 
 @pytest.mark.usefixtures("no_autoencoder")
-def test_the_alerts_that_were_waiting_are_delivered_once(released, monkeypatch):
+def test_the_alerts_that_were_waiting_are_delivered_once(released, settings, database, monkeypatch):
     with Receiver() as webhook:
         monkeypatch.setenv("MARKETDIM_WEBHOOK_URL", webhook.url)
         for _ in range(2):
             marketdim("update", "--universe", "returns")
     assert sorted(each["id"] for each in webhook.posts) == sorted(released["undelivered"])
+    alerts = answer(client_for(settings, database), "/v1/alerts")["alerts"]
+    states = {each["id"]: [it["state"] for it in each["deliveries"]] for each in alerts}
+    assert states == {name: ["delivered"] for name in released["undelivered"] + released["delivered"]}
+    assert "<h1>" in marketdim("report").stdout
 
 
 @pytest.mark.usefixtures("no_autoencoder")

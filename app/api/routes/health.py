@@ -14,7 +14,7 @@ from app.api.service import Shared
 from app.queries.freshness import freshness
 from app.queries.snapshots import Snapshot
 from app.sources import source_of
-from app.storage.alerts import Undelivered, undelivered_alerts
+from app.storage.deliveries import Undelivered, undelivered_alerts
 from app.storage.runs import Failure, Run, load_failures, recent_runs
 from app.storage.universes import SourceName, all_universes, get_universe
 
