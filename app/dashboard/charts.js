@@ -2,14 +2,18 @@
 
 import uPlot from "./vendor/uPlot.esm.js";
 import { $ } from "./dom.js";
+import { DAY } from "./format.js";
 
 export { uPlot };
 
 const FONT = "12px Inter, system-ui, sans-serif";
-export const DAY = 86400;
 const YEARS_FROM = 1100 * DAY; // a longer period is labelled by years alone
+const MONTHS_FROM = 100 * DAY;
 const YEAR_STEPS = [365, 730, 1825, 3650, 9125, 18250];
-const STEPS = [1, 2, 7, 14, 30, 60, 90, 180, ...YEAR_STEPS];
+const MONTH_STEPS = [30, 60, 90, 180, ...YEAR_STEPS];
+const stepsFor = (length) => (length > YEARS_FROM ? YEAR_STEPS : length > MONTHS_FROM ? MONTH_STEPS : [1, 2, 7, 14, ...MONTH_STEPS]);
+const LABELS = [[365, "{YYYY}"], [28, "{MMM}", "\n{YYYY}"], [1, "{D} {MMM}", "\n{YYYY}"]]; // the first of each year names it
+const HALF_LABEL = 22; // pixels to keep free, should a label fall on the last date
 const charts = new Map();
 
 /** A function, so that each drawing takes the colour of the present theme. */
@@ -27,13 +31,22 @@ export const axis = (options) => ({
 export const timeAxis = () =>
   axis({
     grid: { show: false },
-    size: 30,
-    space: (_, __, from, to) => (to - from > YEARS_FROM ? 42 : 68),
-    incrs: (_, __, from, to) => (to - from > YEARS_FROM ? YEAR_STEPS : STEPS).map((days) => days * DAY),
-    values: [[365 * DAY, "{YYYY}"], [28 * DAY, "{MMM} {YYYY}"], [DAY, "{D} {MMM}"]].map((row) => [...row, ...Array(6), 1]),
+    size: 40,
+    lineGap: 1.3,
+    space: (_, __, from, to) => (to - from > MONTHS_FROM ? 42 : 56),
+    incrs: (_, __, from, to) => stepsFor(to - from).map((days) => days * DAY),
+    values: LABELS.map(([step, label, year]) => [step * DAY, label, year, ...Array(5), 1]),
   });
 
 export const countAxis = () => axis({ space: 40, incrs: [1, 2, 5, 10, 20, 50, 100, 200, 500] });
+
+export function markTime(plot, time) {
+  const { ctx, bbox } = plot;
+  ctx.save();
+  ctx.fillStyle = colour("text")();
+  ctx.fillRect(plot.valToPos(time, "x", true) - uPlot.pxRatio / 2, bbox.top, uPlot.pxRatio, bbox.height);
+  ctx.restore();
+}
 
 const sizeOf = (box) => ({ width: box.clientWidth, height: box.clientHeight });
 const resizes = new ResizeObserver((entries) => {
@@ -43,7 +56,7 @@ const resizes = new ResizeObserver((entries) => {
 /** Draws in the element `id`, in place of its last chart. */
 export function draw(id, options, data) {
   charts.get(id)?.destroy();
-  const defaults = { legend: { show: false }, cursor: { show: false }, padding: [10, 8, 0, 0] };
+  const defaults = { legend: { show: false }, cursor: { show: false }, padding: [10, HALF_LABEL, 0, 0] };
   const tzDate = (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC");
   charts.set(id, new uPlot({ ...sizeOf($(id)), ...defaults, tzDate, ...options }, data, $(id)));
   resizes.observe($(id));

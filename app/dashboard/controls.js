@@ -1,46 +1,60 @@
 // The buttons and keys around the history. Each changes the view, and the page follows the view.
 
-import { $, choices, el, fill } from "./dom.js";
-import { toDay, toSeconds } from "./format.js";
-import { SPANS, period } from "./view.js";
+import { $, choices } from "./dom.js";
+import { DAY, isDay, toDay, toSeconds } from "./format.js";
+import { HEADLINE } from "./series.js";
+import { SPANS, around, period } from "./view.js";
 
-const SHORTEST = 14 * 86400;
+const SHORTEST = 14 * DAY;
 const WHOLE = { span: null, from: null, to: null };
+const TYPING_PAUSE = 600; // milliseconds
 
-/** Wires the controls to `rows` under `view`, and returns what the chart must show and do. */
-export function connect(rows, headline, view, change) {
-  const days = rows.filter((row) => row[headline] != null).map((row) => row.date);
+let typing, written;
+
+/** Wires the controls to `rows` under `view`, and returns what the charts must show and do. */
+export function connect(rows, view, change) {
+  const days = rows.filter((row) => row[HEADLINE] != null).map((row) => row.date);
   const indexOf = (day) => Math.max(days.findLastIndex((each) => each <= day), 0);
-  const index = view.date ? indexOf(view.date) : days.length - 1;
   const [first, last] = [rows[0], rows.at(-1)].map((row) => toSeconds(row.date));
   const [from, to] = period(view, first, last);
+  const date = view.date ?? days[indexOf(toDay(to))];
+  const [index, time] = [indexOf(date), toSeconds(date)];
+  const hasValue = days[index] === date;
 
   function framed(centre, length) {
-    length = Math.max(length, SHORTEST);
     if (length >= last - first) return WHOLE;
-    const start = Math.min(Math.max(centre - length / 2, first), last - length);
-    return { span: null, from: toDay(start), to: toDay(start + length) };
-  }
-  const isShown = (time) => from <= time && time <= to;
-
-  function zoomBy(factor) {
-    const chosen = toSeconds(days[index]);
-    change(framed(isShown(chosen) ? chosen : (from + to) / 2, (to - from) * factor));
+    const [start, end] = around(centre, Math.max(length, SHORTEST), first, last).map(toDay);
+    return { span: null, from: start, to: end };
   }
 
-  function choose(position) {
-    const date = days[Math.min(Math.max(position, 0), days.length - 1)];
-    change({ date, ...(!isShown(toSeconds(date)) && framed(toSeconds(date), to - from)) });
+  /** A chosen date that the new period leaves out gives way to the period's last. */
+  function frame(next) {
+    const [start, end] = period({ ...next, date: null }, first, last);
+    const stays = start <= time && time <= end && (view.date || date !== days.at(-1));
+    change({ ...next, date: stays ? date : null });
   }
 
+  function choose(day, gesture) {
+    const chosen = toSeconds(day);
+    const [start, end] = period({ ...view, date: day }, first, last);
+    const hasMoved = start !== from || end !== to;
+    change({ date: day, ...(hasMoved && framed(from <= chosen && chosen <= to ? (from + to) / 2 : chosen, to - from)) }, gesture);
+  }
+
+  function step(count) {
+    const position = index + count + (count < 0 && !hasValue);
+    choose(days[Math.min(Math.max(position, 0), days.length - 1)], "step");
+  }
+
+  const zoomBy = (factor) => frame(framed(hasValue ? time : (from + to) / 2, (to - from) * factor));
   const reset = () => change(WHOLE);
   const toLatest = () => change({ date: null, ...(view.to && WHOLE) });
   const keys = {
-    ArrowLeft: () => choose(index - 1),
-    ArrowRight: () => choose(index + 1),
-    PageUp: () => choose(index - 20),
-    PageDown: () => choose(index + 20),
-    Home: () => choose(0),
+    ArrowLeft: () => step(-1),
+    ArrowRight: () => step(1),
+    PageUp: () => step(-20),
+    PageDown: () => step(20),
+    Home: () => choose(days[0]),
     End: toLatest,
     "+": () => zoomBy(0.5),
     "=": () => zoomBy(0.5),
@@ -57,38 +71,36 @@ export function connect(rows, headline, view, change) {
   $("latest").onclick = toLatest;
   $("zoom-in").onclick = keys["+"];
   $("zoom-out").onclick = keys["-"];
-
-  const input = Object.assign($("date"), { min: days[0], max: days.at(-1) });
-  input.onchange = () => input.value && input.validity.valid && choose(indexOf(input.value));
-  input.onblur = () => (input.value = days[index] ?? "");
-  if (document.activeElement !== input) input.onblur(); // a date is typed in parts, and must not jump meanwhile
+  connectDateBox(date, (day) => choose(day, "typing"));
 
   const span = view.from || view.to ? null : (view.span ?? "all");
-  choices("spans", SPANS, span, (choice) => change({ ...WHOLE, span: choice === "all" ? null : choice }));
+  choices("spans", SPANS, span, (choice) => frame({ ...WHOLE, span: choice === "all" ? null : choice }));
+  const distance = (day, moment) => Math.abs(toSeconds(day) - moment);
   return {
-    date: days[index],
+    date,
+    hasValue,
     period: [from, to],
-    pick: (row) => change({ date: days[indexOf(rows[row].date)] }),
-    zoom: (start, end) => change(framed((start + end) / 2, end - start)),
+    pick: (moment) => choose(days.reduce((best, day) => (distance(day, moment) < distance(best, moment) ? day : best))),
+    zoom: (start, end) => frame(framed((start + end) / 2, end - start)),
     reset,
   };
 }
 
-export function offerOverlays(catalogue, change) {
-  const boxes = catalogue.map(({ name }) => el("input", { type: "checkbox", value: name }));
-  fill("overlays", catalogue.map((each, index) => el("label", boxes[index], el("span", each.name, el("small", each.description)))));
-  $("overlays").onchange = () => change({ series: boxes.filter((box) => box.checked).map((box) => box.value).join() });
-  const menu = $("compare");
-  document.onclick = (event) => {
-    menu.open &&= menu.contains(event.target);
+/** A date is typed in parts, each of which may make a valid date. Writing to the box meanwhile would lose keys. */
+function connectDateBox(date, choose) {
+  const box = $("date");
+  const write = () => (box.value = isDay((written = date)) ? date : "");
+  function commit() {
+    clearTimeout(typing);
+    const isTyped = isDay(box.value) && box.value >= "1000"; // the year 2008 is 0002 at its first key
+    if (isTyped && box.value !== date) choose((written = box.value));
+    return isTyped;
+  }
+  box.oninput = () => {
+    clearTimeout(typing);
+    typing = setTimeout(commit, TYPING_PAUSE);
   };
-  menu.onkeydown = (event) => {
-    if (event.key !== "Escape") return;
-    menu.open = false;
-    menu.firstElementChild.focus();
-  };
-}
-
-export function tickOverlays(names) {
-  for (const box of $("overlays").querySelectorAll("input")) box.checked = names.includes(box.value);
+  box.onkeydown = (event) => void (event.key === "Enter" && commit());
+  box.onblur = () => void (commit() || write());
+  if (date !== written) write();
 }

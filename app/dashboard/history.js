@@ -1,59 +1,48 @@
-// The main chart: the headline, its overlays, the stressed periods and the chosen date.
+// The main chart: the fast and headline dimensions, their overlays, the stressed periods and the chosen date.
 
-import { axis, colour, countAxis, draw, timeAxis, uPlot } from "./charts.js";
-import { el, fill } from "./dom.js";
-import { reading, shortDate, toSeconds } from "./format.js";
+import { axis, colour, countAxis, draw, markTime, timeAxis, uPlot } from "./charts.js";
+import { $, el, fill, regimePill } from "./dom.js";
+import { DAY, shortDate, toSeconds } from "./format.js";
+import { CURSOR, listen } from "./gestures.js";
+import { bandOf, reading, titleOf } from "./series.js";
 
-const OVERLAY_COLOURS = 6;
-const HALF_DAY = 43200;
+const RIGHT_AXES = {
+  fraction: (tick) => `${Number((tick * 100).toFixed(1))}%`,
+  correlation: (tick) => tick.toFixed(2).replace("-", "−"),
+};
 
 let chart, shown, chosen; // `shown` is what the chart was drawn from, and `chosen` the row of the chosen date
 
-const isRatio = (series) => !["dimensions", "factors"].includes(series.unit);
-const colourName = (position) => (position ? `overlay-${(position - 1) % OVERLAY_COLOURS}` : "accent");
+const scaleOf = ({ unit }) => Object.keys(RIGHT_AXES).find((name) => unit.startsWith(name)) ?? "y";
 
-/** `lines` are entries of the catalogue, the headline first. `on` has `pick(row)`, `zoom(from, to)` and `reset()`. */
+/** `lines` are entries of the catalogue. */
 export function drawHistory(rows, lines, on) {
   shown = { rows, lines, stressed: stressedPeriods(rows) };
+  const ends = lines.flatMap((series) => bandOf(series.name).toReversed().map((name) => ({ ...series, name })));
+  const line = (series, width) => ({ scale: scaleOf(series), stroke: colour(series.colour), dash: series.dash, width, points: { show: false } });
+  const rightAxes = Object.entries(RIGHT_AXES).flatMap(([scale, label]) => {
+    const series = lines.find((each) => scaleOf(each) === scale);
+    const values = (_, ticks) => ticks.map(label);
+    return series ? axis({ scale, side: 1, size: 42, space: 40, grid: { show: false }, stroke: colour(series.colour), values }) : [];
+  });
   const options = {
-    scales: {
-      x: { auto: false },
-      y: { range: (_, low, high) => (low == null ? [0, 1] : [Math.max(Math.floor(low) - 1, 0), Math.ceil(high) + 1]) },
-    },
-    axes: [
-      timeAxis(),
-      countAxis(),
-      axis({ show: lines.some(isRatio), scale: "ratio", side: 1, size: 44, space: 40, grid: { show: false } }),
-    ],
-    series: [
-      {},
-      ...lines.map((series, position) => ({
-        scale: isRatio(series) ? "ratio" : "y",
-        stroke: colour(colourName(position)),
-        width: position ? 1.2 : 1.6,
-        points: { show: false },
-      })),
-    ],
-    cursor: { y: false, drag: { setScale: false, dist: 6 }, points: { size: 7 }, bind: { dblclick: () => on.reset } },
-    hooks: {
-      drawClear: [shade],
-      draw: [markChosen],
-      setCursor: [({ cursor }) => showLegend(cursor.idx ?? chosen)],
-      setSelect: [
-        ({ select: { left, width } }) => {
-          if (width) on.zoom(chart.posToVal(left, "x"), chart.posToVal(left + width, "x"));
-          chart.setSelect({ width: 0, height: 0 }, false);
-        },
-      ],
-    },
+    scales: { x: { auto: false }, y: { range: (_, __, high) => [0, Math.ceil(high * 1.03) || 1] } },
+    axes: [timeAxis(), countAxis(), ...rightAxes],
+    ...(rightAxes.length && { padding: [10, 0, 0, 0] }),
+    series: [{}, ...lines.map((series, position) => line(series, position ? 1.2 : 1.5)), ...ends.map((series) => line(series, 0))],
+    bands: ends.length ? [{ series: [lines.length + 1, lines.length + 2], fill: () => `${colour(ends[0].colour)()}30` }] : [],
+    cursor: { ...CURSOR, points: { size: (_, series) => (series > lines.length ? 0 : 7) } },
+    hooks: { drawClear: [shade], draw: [markChosen], setCursor: [({ cursor }) => showLegend(cursor.idx ?? chosen)] },
   };
-  const columns = lines.map(({ name }) => rows.map((row) => row[name]));
+  const columns = [...lines, ...ends].map(({ name }) => rows.map((row) => row[name]));
   chart = draw("history", options, [rows.map((row) => toSeconds(row.date)), ...columns]);
-  chart.over.onclick = (event) => on.pick(chart.posToIdx(event.clientX - chart.over.getBoundingClientRect().left));
+  listen(chart, on);
+  $("shading").hidden = !shown.stressed.length;
 }
 
-export function frameHistory([min, max], row) {
-  chosen = row;
+export function frameHistory([min, max], date) {
+  chosen = shown.rows.findIndex((row) => row.date === date);
+  chart.setCursor({ left: -10, top: -10 }); // so that the legend shows the chosen date until the mouse moves again
   chart.setScale("x", { min, max });
   showLegend(chosen);
 }
@@ -62,8 +51,8 @@ function stressedPeriods(rows) {
   const periods = [];
   rows.forEach((row, index) => {
     if (row.regime !== "stressed") return;
-    if (rows[index - 1]?.regime !== "stressed") periods.push([toSeconds(row.date) - HALF_DAY]);
-    periods.at(-1)[1] = toSeconds(row.date) + HALF_DAY;
+    if (rows[index - 1]?.regime !== "stressed") periods.push([toSeconds(row.date) - DAY / 2]);
+    periods.at(-1)[1] = toSeconds(row.date) + DAY / 2;
   });
   return periods;
 }
@@ -81,15 +70,14 @@ function shade(plot) {
 }
 
 function markChosen(plot) {
-  const { ctx, bbox, data, scales } = plot;
+  const { ctx, data } = plot;
   const [time, value] = [data[0][chosen], data[1][chosen]];
-  if (value == null || time < scales.x.min || time > scales.x.max) return;
-  const x = plot.valToPos(time, "x", true);
+  if (value == null) return;
+  if (chosen < data[0].length - 1) markTime(plot, time);
   ctx.save();
-  ctx.fillStyle = colour("muted")();
-  if (chosen < data[0].length - 1) ctx.fillRect(x - uPlot.pxRatio / 2, bbox.top, uPlot.pxRatio, bbox.height);
   ctx.beginPath();
-  ctx.arc(x, plot.valToPos(value, "y", true), 4.5 * uPlot.pxRatio, 0, 2 * Math.PI);
+  ctx.arc(plot.valToPos(time, "x", true), plot.valToPos(value, "y", true), 4.5 * uPlot.pxRatio, 0, 2 * Math.PI);
+  ctx.setLineDash([]);
   Object.assign(ctx, { fillStyle: colour("accent")(), strokeStyle: colour("card")(), lineWidth: 2 * uPlot.pxRatio });
   ctx.fill();
   ctx.stroke();
@@ -98,15 +86,11 @@ function markChosen(plot) {
 
 function showLegend(index) {
   const row = shown.rows[index];
-  if (!row) return;
-  const entry = (kind, name, ...text) => el("span", el(kind, { style: { background: `var(--${name})` } }), text);
-  fill(
-    "legend",
-    el("time", { dateTime: row.date }, shortDate(row.date)),
-    shown.lines.map((series, position) => {
-      const label = position ? series.name + (isRatio(series) ? " (right axis)" : "") : "Dimension";
-      return entry("i.line", colourName(position), label, el("b", reading(row[series.name])));
-    }),
-    shown.stressed.length > 0 && entry("i.band", "stress-band", "Stressed"),
-  );
+  function entry(series) {
+    const { name, dash } = series;
+    const style = { color: `var(--${series.colour})`, "border-top-style": dash.length ? (dash[0] > 2 ? "dashed" : "dotted") : "solid" };
+    const band = row?.[name] != null && bandOf(name).map((end) => reading(name, row[end])).join("–");
+    return el("span", el("i.line", { style }), titleOf(name), el("b", reading(name, row?.[name])), band, scaleOf(series) !== "y" && "(right)");
+  }
+  fill("legend", row && el("span.when", el("time", { dateTime: row.date }, shortDate(row.date)), regimePill(row.regime)), shown.lines.map(entry));
 }

@@ -1,22 +1,25 @@
 // Keeping the page in step with the view and with the service.
 
-import { download, get } from "./api.js";
-import { connect, offerOverlays, tickOverlays } from "./controls.js";
-import { showDay } from "./day.js";
+import { download, hasKey } from "./api.js";
+import { offerOverlays, tickOverlays } from "./compare.js";
+import { connect } from "./controls.js";
+import { showDated } from "./dated.js";
 import { $, el, fill } from "./dom.js";
-import { toDay } from "./format.js";
+import { capital, toDay } from "./format.js";
 import { drawHistory, frameHistory } from "./history.js";
-import { showOutlook } from "./outlook.js";
-import { showSpectrum } from "./spectrum.js";
-import { showEmpty, showNotices, showToday } from "./today.js";
+import { loadSubject, loadUniverses } from "./load.js";
+import { showEmpty, showNotices } from "./notices.js";
+import { showOverview } from "./overview.js";
+import { onRetry, report } from "./problems.js";
+import { showToday } from "./today.js";
+import { pastedInto, showTrial } from "./trial.js";
 import { readView, writeView } from "./view.js";
 
 const BUSY_POLL = 2000; // milliseconds
 const IDLE_POLL = 30000;
-const KEY_REPEAT = 60;
 
 let view = readView();
-let loaded, controls, timer;
+let subject, controls, timer; // `subject` is the universe or pasted portfolio on show, from load.js
 let turn = 0; // an answer to an earlier turn's request is dropped
 const drawn = new Map();
 
@@ -26,126 +29,98 @@ function isNew(part, ...inputs) {
   return text !== drawn.get(part) && drawn.set(part, text);
 }
 
-function change(update) {
-  view = { ...view, ...update };
-  writeView(view);
-  if ("series" in update) refresh();
+function change(update, gesture) {
+  writeView({ ...view, ...update }, gesture);
+  followAddress();
+}
+
+function followAddress() {
+  const old = view;
+  view = readView();
+  if (view.universe !== old.universe || view.try !== old.try) start();
+  else if (view.series !== old.series || !subject) refresh();
   else showView();
 }
 
-function switchTo(universe) {
-  view = { universe, span: view.span, series: view.series };
-  writeView(view, { remember: true });
+/** What is on show belongs to another name, so it goes at once. */
+function start() {
+  subject = null;
+  $("page").dataset.state = "loading";
+  report();
   refresh();
 }
 
-function showError(error) {
-  $("error").hidden = !error;
-  if (error) $("error").textContent = error.message + (loaded ? " What is shown may be out of date." : "");
-}
+const switchTo = (universe) => change({ universe });
+const chart = Object.fromEntries(["pick", "zoom", "reset"].map((name) => [name, (...given) => controls[name](...given)]));
 
 async function refresh() {
   clearTimeout(timer);
   const mine = ++turn;
   let wait = BUSY_POLL;
   try {
-    const answers = await load();
+    const { universes, name } = await loadUniverses(view);
     if (mine !== turn) return;
-    showError(null);
-    show(answers);
-    if (loaded && !loaded.status.progress && !loaded.status.pending_from) wait = IDLE_POLL;
+    showUniverses(universes, name);
+    const loaded = await loadSubject(universes, name, view, pastedInto(name));
+    if (mine !== turn) return;
+    report("page", null);
+    show(loaded);
+    if (loaded.status?.latest_date && !loaded.status.progress && !loaded.status.pending_from) wait = IDLE_POLL;
   } catch (error) {
     if (mine !== turn) return;
-    showError(error);
+    if (!subject) $("page").dataset.state = "failed";
+    report("page", error.message + (subject ? " What is shown may be out of date." : ""));
   }
   timer = setTimeout(refresh, wait);
 }
 
-async function load() {
-  const universes = await get("universes");
-  const universe = view.universe || (universes.find((each) => each.default) ?? universes[0])?.name;
-  offerUniverses(universes, universe);
-  if (!universe) return { universes };
-  const [status, catalogue] = await Promise.all([get("status", { universe }), get("series", { universe })]);
-  if (!status.latest_date) return { universes, status };
-
-  const overlays = catalogue.filter((each) => !each.headline && view.series?.split(",").includes(each.name));
-  const lines = [catalogue.find((each) => each.headline), ...overlays];
-  const columns = [...lines.map((each) => each.name), "regime", "mean_correlation", "volatility"];
-  const [latest, rows, forecast] = await Promise.all([
-    get("dimension/latest", { universe }),
-    get("dimension", { universe, series: [...new Set(columns)].join() }),
-    status.forecast_origin && get("forecast", { universe }).catch(() => null), // the page can do without it
-  ]);
-  const step = universes.find((each) => each.name === universe)?.step ?? "day";
-  return { universes, universe, step, status, catalogue, lines, latest, rows, forecast };
-}
-
-function offerUniverses(universes, chosen) {
+function showUniverses(universes, chosen) {
   const names = universes.map((each) => each.name);
   if (isNew("universes", names)) fill("universe", names.map((value) => el("option", { value }, value)));
-  $("universe").value = chosen;
-  $("universe-picker").hidden = !names.length;
+  Object.assign($("universe"), { value: chosen, hidden: !names.length });
+  showOverview(view.try ? [] : universes, chosen, switchTo);
+  showTrial(Boolean(view.try), chosen, start);
 }
 
-function show(answers) {
-  const { universes, universe, step, status, catalogue, lines, latest, rows, forecast } = answers;
-  loaded = latest ? answers : null;
-  $("content").hidden = !loaded;
-  $("empty").hidden = Boolean(loaded);
-  document.title = loaded ? `${latest.dimension ?? "–"} · ${universe} · marketdim` : "marketdim";
-  if (status && isNew("notices", status, latest)) showNotices(status, latest);
-  if (!loaded) {
-    const link = ({ name }) => el("button.button", { onclick: () => switchTo(name) }, name);
-    if (isNew("empty", status, universes)) showEmpty(status, universes.filter((each) => each.latest_date).map(link));
-    return;
-  }
-  if (isNew("catalogue", catalogue)) offerOverlays(catalogue.filter((each) => each.nightly && !each.headline), change);
-  tickOverlays(lines.map((each) => each.name));
-  if (isNew("today", latest, status.dates, status.pending_from)) showToday(latest, status, rows, step);
-  if (isNew("history", rows, lines)) {
-    const [pick, zoom, reset] = ["pick", "zoom", "reset"].map((name) => (...given) => controls[name](...given));
-    drawHistory(rows, lines, { pick, zoom, reset });
-  }
-  if (isNew("outlook", forecast)) showOutlook(forecast, rows, step);
+function show(loaded) {
+  const { name, status, latest, today, rows, catalogue, lines } = loaded;
+  subject = today ? loaded : null;
+  $("page").dataset.state = "ready";
+  $("content").hidden = !subject;
+  $("empty").hidden = Boolean(status?.latest_date);
+  document.title = [today?.regime && capital(today.regime), today && name, "marketdim"].filter(Boolean).join(" · ");
+  if (isNew("notices", status, latest)) showNotices(status, latest);
+  if (!status?.latest_date && isNew("empty", status)) showEmpty(status);
+  if (!subject) return;
+  $("download").hidden = Boolean(subject.pasted);
+  if (isNew("catalogue", catalogue)) offerOverlays(catalogue, (series) => change({ series }, "compare"));
+  tickOverlays(lines);
+  if (isNew("today", name, today, status.stale, status.dates, rows.length)) showToday(subject);
+  if (isNew("history", rows, lines)) drawHistory(rows, lines, chart);
   showView();
 }
 
 function showView() {
-  const { rows, lines, universe, status } = loaded;
-  controls = connect(rows, lines[0].name, view, change);
-  const date = controls.date ?? status.latest_date;
-  frameHistory(controls.period, rows.findIndex((row) => row.date === date));
-  if (!isNew("day", universe, date, status.pending_from == null, status.last_run?.finished_at)) return;
-  const wanted = drawn.get("day");
-  showDate(universe, date, () => drawn.get("day") === wanted).catch((error) => {
-    drawn.delete("day");
-    showError(error);
-  });
+  controls = connect(subject.rows, view, change);
+  frameHistory(controls.period, controls.date);
+  showDated(subject, controls, chart);
 }
 
-async function showDate(universe, date, isStillWanted) {
-  $("day").ariaBusy = true;
-  await new Promise((resolve) => setTimeout(resolve, KEY_REPEAT));
-  if (!isStillWanted()) return;
-  const parts = ["", "/explain", "/spectrum"].map((part) => get(`dimension/${date}${part}`, { universe }));
-  const [value, why, workings] = await Promise.all(parts);
-  if (!isStillWanted()) return;
-  showDay(value, why, date === loaded?.latest.date);
-  showSpectrum(value, workings);
-  $("day").ariaBusy = false;
-}
+const save = (...request) => download(...request).then(() => null, (error) => error.message).then((text) => report("download", text));
 
 $("universe").onchange = (event) => switchTo(event.target.value);
+$("try").onclick = $("close-trial").onclick = () => change({ try: view.try ? null : "portfolio", date: null });
 $("download").onclick = () => {
   const [start, end] = controls.period.map(toDay);
-  const names = loaded.catalogue.filter((each) => each.nightly).map((each) => each.name);
-  const series = [...names, "percentile", "regime"].join();
-  download("dimension", { universe: loaded.universe, start, end, series, format: "csv" }).catch(showError);
+  const series = [...Object.keys(subject.latest.estimates), "percentile", "fast_percentile", "regime"].join();
+  save("v1/dimension", { universe: subject.name, start, end, series, format: "csv" }, (name) => name.replace(/\.csv$/, `-${start}-to-${end}.csv`));
 };
-addEventListener("popstate", () => {
-  view = readView();
-  refresh();
-});
+$("report").onclick = (event) => {
+  if (!hasKey()) return;
+  event.preventDefault(); // a link cannot carry the key
+  save("report", {}, () => `marketdim-morning-note-${toDay(Date.now() / 1000)}.html`);
+};
+onRetry(refresh);
+addEventListener("popstate", followAddress);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 refresh();

@@ -1,54 +1,59 @@
-// The forecast as a fan, beside its track record.
+// The forecast from the chosen date as a fan, with its outcome and the record of the earlier ones.
 
-import { colour, countAxis, DAY, draw, timeAxis } from "./charts.js";
+import { get } from "./api.js";
+import { colour, countAxis, draw, timeAxis } from "./charts.js";
 import { $, el, fill, table } from "./dom.js";
 import { fixed, percent, plural, shortDate, toSeconds, whole } from "./format.js";
+import { panel } from "./problems.js";
 
 const PAST_DAYS = 60;
-// Only the first label of a year carries it, so that each month fits on a phone.
-const MONTHS = {
-  space: 48,
-  incrs: [30, 60, 90, 180, 365, 1825].map((days) => days * DAY),
-  values: [[DAY, "{MMM}", " {YYYY}", ...Array(5), 1]],
-};
 
-export function showOutlook(forecast, rows, step) {
-  $("outlook").hidden = !forecast;
-  if (!forecast) return;
-  const { origin, dimension, outlooks, track_record: records } = forecast;
-  $("outlook-facts").textContent = `The dimension after ${shortDate(origin)}, with its ${percent(forecast.interval)} interval`;
+export const updateOutlook = panel("outlook", ({ universe, date }) => get("forecast", { universe, origin: date }), show);
 
-  const past = rows.filter((row) => row.date <= origin).slice(-PAST_DAYS);
-  const fan = (name) => [...past.slice(1).map(() => null), dimension, ...outlooks.map((outlook) => outlook[name])];
-  const line = (options) => ({ stroke: colour("accent"), width: 1.6, points: { show: false }, ...options });
-  const options = {
-    scales: { y: { range: (_, low, high) => [Math.max(Math.floor(low) - 1, 0), Math.ceil(high) + 1] } },
-    padding: [10, 30, 0, 0], // room for half a label, should one fall on the last date
-    axes: [{ ...timeAxis(), ...MONTHS }, countAxis()],
-    series: [{}, line(), line({ dash: [5, 5] }), line({ width: 0 }), line({ width: 0 })],
-    bands: [{ series: [3, 4], fill: colour("fan") }],
-  };
-  const times = [...past, ...outlooks].map(({ date }) => toSeconds(date));
-  const known = [...past.map((row) => row[forecast.series]), ...outlooks.map(() => null)];
-  draw("fan", options, [times, known, fan("value"), fan("high"), fan("low")]);
+function show(forecast, { rows, step }) {
+  const { origin, outlooks, track_record: records, stressed } = forecast;
+  const isKnown = outlooks.some(({ actual }) => actual != null);
+  $("outlook-facts").textContent =
+    `The headline dimension as forecast from ${shortDate(origin)}, with its ${percent(forecast.interval)} interval` +
+    `${isKnown ? " and what came after" : ""}. ` +
+    (forecast.live ? "It was made live, before the next close." : "It was made afterwards, from the data up to that date.");
+  drawFan(forecast, rows);
 
-  const cells = outlooks.map(({ horizon, value, low, high }, index) => [
-    plural(horizon, step),
-    el("b", fixed(value, 1)),
-    `${fixed(low, 1)}–${fixed(high, 1)}`,
-    fixed(records[index].rmse, 2),
-    fixed(records[index].no_change_rmse, 2),
-    percent(records[index].coverage),
-  ]);
-  const [{ forecasts, live }] = records;
+  const outcome = ({ actual, low, high }) => (actual == null ? "–" : low <= actual && actual <= high ? actual : el("b.late", `${actual}, outside`));
+  const ahead = ({ horizon }) => plural(horizon, step);
+  const [{ forecasts, live, stressed_forecasts: underStress }] = records;
+  const held = (record) => [record.coverage, record.stressed_coverage].map((share, isStressed) => el(isStressed == stressed ? "b" : "span", percent(share)));
   fill(
     "track-record",
-    el("div.scroll", { tabIndex: 0 }, table(["Ahead", "Forecast", "Interval", "Error", "No change", "Held"], cells)),
+    table(
+      ["Ahead", "Forecast", "Interval", "Outcome"],
+      outlooks.map((each) => [ahead(each), el("b", fixed(each.value, 1)), `${fixed(each.low, 1)}–${fixed(each.high, 1)}`, outcome(each)]),
+    ),
+    table(
+      ["Record", "Error", "Error of no change", "Interval held", "Held under stress"],
+      records.map((each) => [ahead(each), fixed(each.rmse, 2), fixed(each.no_change_rmse, 2), ...held(each)]),
+    ),
     el(
       "p.note",
-      "Error is the root mean square error of earlier forecasts, beside that of forecasting no change. ",
-      "Held is how often the interval held the outcome. ",
-      `Forecasts checked: ${whole(live)} made live, and ${whole(forecasts - live)} afterwards from the data up to their date.`,
+      stressed && el("b", "This date was stressed, so the last column applies. "),
+      `The record is of ${plural(forecasts, "earlier forecast")}: ${whole(live)} made live, and ${whole(underStress)} from stressed dates. `,
+      "Errors are root mean squares.",
     ),
   );
+}
+
+function drawFan({ origin, dimension, outlooks, series }, rows) {
+  const end = rows.findIndex((row) => row.date === origin) + 1;
+  const known = new Map(rows.slice(Math.max(end - PAST_DAYS, 0)).filter((row) => row.date <= outlooks.at(-1).date).map((row) => [row.date, row[series]]));
+  const fan = new Map([[origin, { value: dimension, low: dimension, high: dimension }], ...outlooks.map((each) => [each.date, each])]);
+  const days = [...new Set([...known.keys(), ...fan.keys()])].sort();
+  const line = (options) => ({ stroke: colour("accent"), width: 1.6, spanGaps: true, points: { show: false }, ...options });
+  const options = {
+    scales: { y: { range: (_, low, high) => [Math.max(Math.floor(low) - 1, 0), Math.ceil(high) + 1] } },
+    axes: [timeAxis(), countAxis()],
+    series: [{}, line({ stroke: colour("headline") }), line({ dash: [5, 5] }), line({ width: 0 }), line({ width: 0 })],
+    bands: [{ series: [3, 4], fill: colour("fan") }],
+  };
+  const edges = ["value", "high", "low"].map((name) => days.map((day) => fan.get(day)?.[name] ?? null));
+  draw("fan", options, [days.map(toSeconds), days.map((day) => known.get(day) ?? null), ...edges]);
 }

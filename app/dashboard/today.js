@@ -1,54 +1,52 @@
-// The top of the page: the latest value in a sentence, and whatever the reader must know before trusting it.
+// The first screen: the regime and the fast dimension, with the other readings beside them.
 
-import { el, fill, notice } from "./dom.js";
-import { capital, fixed, longDate, percent, plural, shortDate, signed, whole } from "./format.js";
+import { el, fill, gauge } from "./dom.js";
+import { longDate, plural, rank, shortDate, signed, threshold } from "./format.js";
+import { FAST, HEADLINE, bandOf, reading, titleOf } from "./series.js";
 
-const THIN_COVERAGE = 0.9;
 const LOOKBACK = 1260;
-const SPARK_DAYS = 120;
-const EARLIER_DAYS = 20;
+const FEWEST_DATES = 20; // below this, a percentile says nothing
+const SPARK_DATES = 120;
+const VERDICTS = { stressed: "is stressed", normal: "is in its normal range", calm: "is calm" };
+const OTHERS = ["bets", "mean_correlation", "volatility", "learned_dimension"];
 
-export const regimePill = (regime) => regime && el(`span.pill.${regime}`, capital(regime));
-
-export function showToday(value, status, rows, step) {
-  const { dimension, context, estimates } = value;
-  const changes = [1, 5, 20].filter((days) => context?.[`change_${days}d`] != null);
-  const change = (days) => el("span", `${plural(days, step)} `, el("b", signed(context[`change_${days}d`], 0)));
-  const span = plural(value.window, step === "day" ? "trading day" : step);
+export function showToday(subject) {
+  const { today, rows, step, method, window, has_holdings: hasHoldings } = subject;
+  const regime = today.regime ?? "unknown";
+  const dates = (count) => plural(count, step === "day" ? "trading day" : step);
+  const changes = [1, 5, 20].filter((lag) => today[FAST] != null && rows.at(-1 - lag)?.[FAST] != null);
+  const change = (lag) => el("span", `${plural(lag, step)} `, el("b", signed(today[FAST] - rows.at(-1 - lag)[FAST], 1)));
   fill(
-    "headline",
-    el("div.figure", el("span.number", fixed(dimension, 0)), regimePill(context?.regime)),
+    "standing",
     el(
       "div",
-      el("h1", subject(value), " ", movement(dimension)),
-      el("p", `In the ${span} to ${longDate(value.date)}`, freshness(status), standing(context, status, step)),
-      changes.length > 0 && el("p.changes", el("span", "Change"), changes.map(change)),
+      el("div.title", el("h1", nameOf(subject), " ", el(`span.${regime}`, VERDICTS[regime] ?? "has no regime yet")), since(subject)),
+      el("p.note", "On ", longDate(today.date), freshness(subject.status), !today.regime && whyNoRegime(subject.status)),
+    ),
+    el(
+      "div.figure",
+      el(`span.number.${regime}`, reading(FAST, today[FAST])),
+      el("div", el("h2", titleOf(FAST)), el("p", standing(today.fast_percentile, subject)), changes.length > 0 && el("p.changes", changes.map(change))),
+    ),
+    today.regime && el("div", gauge(today.fast_percentile), el("p.scale", el("span", "Stressed"), el("span", "Normal"), el("span", "Calm"))),
+    el(
+      "p.note",
+      el("b", "Low means stress: "),
+      `stocks are moving as one. The number is how many directions their returns effectively take, when a ${step}'s weight halves every ${plural(method.half_life, step)}.`,
     ),
   );
+  const counted = `The principal components that explain ${threshold(method)} of the variance in the last ${dates(window)}.`;
   fill(
     "tiles",
-    tile("Mean correlation", estimates, rows, step, "mean_correlation", (each) => fixed(each, 2)),
-    tile("Volatility", estimates, rows, step, "volatility", (each) => percent(each, 1)),
+    tile(subject, HEADLINE, today.percentile, `${counted} A longer window counts more.`),
+    tile(subject, "residual_dimension", today.residual_percentile, "What is left without the market's own direction. It falls when sectors or styles move as blocks."),
   );
+  fill("others", OTHERS.filter((name) => name in today).map((name) => other(name, today, hasHoldings)));
 }
 
-function subject({ source, universe }) {
-  if (source === "simulated") return "The simulated market";
-  return universe === "sp500" ? "The S&P 500" : universe;
-}
-
-const movement = (dimension) =>
-  dimension == null ? "has no headline for this date" : `moved in ${plural(dimension, "independent direction")}`;
-
-const lookback = (step) => `the last ${step === "day" ? "five years" : plural(LOOKBACK, step)}`;
-
-function standing(context, status, step) {
-  if (!context) return status.pending_from ? "Whether that is unusual will show once the earlier dates are in." : "";
-  if (status.dates <= EARLIER_DAYS) return "";
-  const past = status.dates < LOOKBACK ? `the ${plural(status.dates, step)} so far` : lookback(step);
-  const [side, share] = context.percentile < 50 ? ["lowest", context.percentile] : ["highest", 100 - context.percentile];
-  if (share > 35) return `That is typical of ${past}.`;
-  return `That is among the ${side} ${Math.ceil(share)}% of ${past}.`;
+function nameOf({ source, name }) {
+  if (source === "simulated" && name === "demo") return "The simulated market";
+  return name === "sp500" ? "The S&P 500" : name;
 }
 
 function freshness(status) {
@@ -57,15 +55,41 @@ function freshness(status) {
   return status.source === "files" ? ", where the imported prices end. " : ". ";
 }
 
-function tile(title, estimates, rows, step, name, format) {
-  const earlier = rows.at(-1 - EARLIER_DAYS)?.[name];
+const whyNoRegime = (status) =>
+  status.pending_from ? "The regime will show once the earlier dates are in." : "A regime needs 126 values and five stocks.";
+
+function since({ today, rows }) {
+  const judged = rows.filter((row) => row.regime);
+  const before = judged.findLastIndex((row) => row.regime !== today.regime);
+  const first = today.regime && before >= 0 && judged[before + 1];
+  return first && el("p.note", first.date === today.date ? `newly, from ${judged[before].regime}` : `since ${shortDate(first.date)}`);
+}
+
+function standing(percentile, { today, rows, step }) {
+  const count = today.history_days ?? Math.min(rows.length, LOOKBACK);
+  if (percentile == null || count <= FEWEST_DATES) return "";
+  const past = count === LOOKBACK && step === "day" ? "the last five years" : `the last ${plural(count, step)}`;
+  return `${rank(percentile) === "typical" ? "Typical" : `In the ${rank(percentile)}`} of ${past}`;
+}
+
+function tile(subject, name, percentile, meaning) {
+  const values = subject.rows.slice(-SPARK_DATES).map((row) => row[name]).filter((each) => each != null);
   return el(
     "div.card.tile",
-    el("h2", title),
-    el("p.reading", format(estimates[name])),
-    sparkline(rows.slice(-SPARK_DAYS).map((row) => row[name]).filter((each) => each != null)),
-    earlier != null && el("p.note", `${plural(EARLIER_DAYS, step)} before: ${format(earlier)}`),
+    el("h2", titleOf(name)),
+    el("div.trend", el("p.reading", reading(name, subject.today[name])), sparkline(values)),
+    el("p.rank", standing(percentile, subject)),
+    el("p.note", meaning),
   );
+}
+
+function other(name, today, hasHoldings) {
+  const detail = {
+    bets: today.bets_percentile != null && today.history_days > FEWEST_DATES && rank(today.bets_percentile),
+    volatility: hasHoldings ? "a year, of gross" : "a year",
+  };
+  const band = today[name] != null && bandOf(name).map((end) => reading(name, today[end])).join("–");
+  return el("div", el("dt", titleOf(name)), el("dd", el("b", reading(name, today[name])), " ", el("small", detail[name] ?? band)));
 }
 
 function sparkline(values) {
@@ -79,49 +103,3 @@ function sparkline(values) {
   svg.append(line);
   return svg;
 }
-
-export const thinNotice = ({ assets }) =>
-  assets.coverage < THIN_COVERAGE &&
-  notice(
-    "warning",
-    "Thin coverage.",
-    `Only ${whole(assets.used)} of ${whole(assets.members)} members have usable prices, so the count reads low. `,
-    "Compare with pca_variance_adjusted, which allows for that.",
-  );
-
-export function showNotices(status, latest) {
-  const { failures, members_list: members } = status;
-  fill(
-    "notices",
-    status.source === "simulated" &&
-      notice("info", "Simulated data.", "These prices are made up, with planted crises. They say nothing about any real market."),
-    latest && status.progress && el("div.notice.info", progress(status.progress)),
-    latest && status.stale && notice("warning", "Out of date.", withCode(status.stale_reason)),
-    latest && thinNotice(latest),
-    failures.length > 0 && notice("warning", "Some estimates failed.", withCode("`marketdim status` gives the errors.")),
-    members?.age_days > 140 &&
-      notice("warning", "Old list of members.", `No member has joined it since ${shortDate(members.checked_at)}.`),
-  );
-}
-
-/** For a universe without a value. `others` are links to those that have some. */
-export function showEmpty(status, others) {
-  const running = status?.progress;
-  const reason = status ? (status.stale_reason ?? status.last_run?.message) : "No universe is stored.";
-  const cause = running ? status.last_run.message : reason?.replace("There is no value yet. ", "");
-  fill(
-    "empty",
-    el("h1", running ? "Working out the first values" : "No values yet"),
-    running && [progress(running), el("p", "The newest dates come first, and this page shows them as they arrive.")],
-    cause && el("p", withCode(cause)),
-    others.length > 0 && el("p.links", "With values:", others),
-    !running && !cause?.includes("demo") && el("p", withCode("To look around without a network, run `marketdim demo`.")),
-  );
-}
-
-function progress({ activity, done, total }) {
-  const bar = el("progress", { ariaLabel: "Progress of the update", ...(total && { max: total, value: done }) });
-  return el("div.progress", el("strong", capital(activity)), bar, total > 0 && `${whole(done)} of ${whole(total)}`);
-}
-
-const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", part) : part));
