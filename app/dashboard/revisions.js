@@ -1,13 +1,13 @@
 // Every version of a date's values, and what caused each.
 
-import { $, el, fill } from "./dom.js";
-import { moment, plural } from "./format.js";
+import { $, chips, el, fill } from "./dom.js";
+import { moment, plural, shortDate, some } from "./format.js";
 import { FAST, HEADLINE, reading, titleOf } from "./series.js";
 
 const CAUSES = {
   first: "First published",
   prices: "Prices changed",
-  membership: "The members changed",
+  membership: "Members or weights changed",
   method: "The method changed",
 };
 
@@ -18,6 +18,7 @@ export function showRevisions(revisions) {
 }
 
 function entry(revision, before) {
+  const { changed_stocks: stocks, changed_dates: dates } = revision;
   function value(name) {
     const [old, now] = [before, revision].map((each) => reading(name, each?.estimates[name]));
     return `${titleOf(name)} ${before && old !== now ? `${old} → ${now}` : now}`;
@@ -27,6 +28,9 @@ function entry(revision, before) {
     { value: revision.revision },
     el("p", el("b", CAUSES[revision.cause] ?? revision.cause), el("span.note", ` · ${moment(revision.computed_at)}`)),
     el("p", revision.state === "published" ? [FAST, HEADLINE].map(value).join(" · ") : `No value: ${revision.reason}.`),
+    dates?.length > 0 && el("p.note", `The returns of ${some(dates.map(shortDate))} changed in:`),
+    stocks?.length > 0 && chips(stocks),
+    !revision.inputs_kept && el("p.note", "Its inputs were not kept, so it cannot be recomputed."),
   );
 }
 

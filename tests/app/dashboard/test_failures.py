@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from pydantic import SecretStr
 
-from app.storage.runs import change_run, start_run
+from app.storage.runs import change_runs, start_run
 from app.storage.universes import add_universe, change_universe, get_universe
 from marketdim.method import Method
 from tests.browsing import expect_day, view, violations, wait_until_loaded
@@ -57,6 +57,9 @@ def test_with_a_key_the_page_asks_for_it_and_the_reference_takes_it(visit, marke
     page.reload()
     expect_day(page, DATES[-1])
     assert view(page) == {}
+    with page.expect_download() as saving:
+        page.get_by_role("link", name="Morning note").click()
+    assert "sp500" in saving.value.path().read_text()
     page.get_by_role("link", name="API").click()
     expect(page.get_by_role("button", name="Authorize", exact=True)).to_be_visible()
     complaints[:] = [each for each in complaints if "401" not in each]
@@ -85,7 +88,7 @@ def test_an_empty_database_then_progress_then_imported_values(visit, empty):
     with database.exclusive() as locked:
         with locked.write() as connection:
             run = start_run(connection, get_universe(connection, "sp500"))
-            change_run(connection, run, activity="downloading prices", done=120, total=1000)
+            change_runs(connection, [run], activity="downloading prices", done=120, total=1000)
         expect(page.locator("#empty")).to_contain_text(re.compile("Downloading prices.*120 of 1,000"))
     import_prices(made_up_prices(days=61))
     expect(page.locator("#standing h1")).to_have_text("mine has no regime yet")

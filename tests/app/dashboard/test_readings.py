@@ -148,3 +148,4 @@ def test_a_database_fills_from_yahoo_then_forecasts_live_and_revises_a_date(visi
     old, new = page.request.get(f"/v1/dimension/{feed.dates[198]}/revisions").json()
     move = " → ".join(f"{each['estimates']['fast_dimension']:.1f}" for each in (old, new))
     expect(page.locator("#revisions li")).to_contain_text(["First published", re.compile(f"Prices changed.*{move}")])
+    expect(page.locator("#revisions .chip")).to_have_text(["S002"])
