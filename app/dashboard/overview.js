@@ -37,7 +37,8 @@ function draw() {
   const ranked = universes.toSorted((a, b) => b.default - a.default || isStressed(b) - isStressed(a));
   const cards = ranked.slice(0, showsAll ? Infinity : SHOWN).map(({ name, latest_date: date }) => [name, date, known.get(name)?.value]);
   const rest = ranked.slice(cards.length);
-  const more = rest.length > 0 && `Show ${whole(rest.length)} more, ${whole(rest.filter(isStressed).length)} of them stressed`;
+  const isCounted = rest.every(({ name, latest_date: date }) => !date || known.get(name)?.value);
+  const more = rest.length > 0 && `Show ${whole(rest.length)} more${isCounted ? `, ${whole(rest.filter(isStressed).length)} of them stressed` : ""}`;
   $("overview").hidden = universes.length < 2;
   for (const button of $("overview").querySelectorAll(".glance")) button.ariaPressed = button.value === chosen;
   if (drawn === (drawn = JSON.stringify([cards, more]))) return;

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 from pydantic import SecretStr
 
 from app.storage.runs import change_runs, start_run
-from app.storage.universes import add_universe, change_universe, get_universe
+from app.storage.schema import price_sets
+from app.storage.universes import add_price_set, add_universe, get_universe
 from marketdim.method import Method
 from tests.browsing import expect_day, view, violations, wait_until_loaded
 from tests.markets import import_prices, made_up_prices
@@ -98,7 +99,7 @@ def test_an_empty_database_then_progress_then_imported_values(visit, empty):
 
 def test_a_starting_demo_does_not_ask_to_be_started(visit, empty):
     with empty[1].write() as connection:
-        add_universe(connection, "demo", "simulated", Method(kind="market"), from_prices=False)
+        add_universe(connection, "demo", add_price_set(connection, "simulated"), Method(kind="market"))
     page = visit(service=(*empty, "demo"))
     expect(page.locator("#empty")).to_contain_text("Working out the first values")
     expect(page.locator("#empty code")).to_have_count(0)
@@ -108,5 +109,5 @@ def test_a_starting_demo_does_not_ask_to_be_started(visit, empty):
 def test_simulated_and_stale_data_are_said_plainly(visit, empty, source, words):
     import_prices(made_up_prices(days=70))
     with empty[1].write() as connection:
-        change_universe(connection, get_universe(connection, "mine"), source=source)
+        connection.execute(price_sets.update().values(source=source))
     expect(visit(service=(*empty, "mine")).locator("#notices")).to_contain_text(words)

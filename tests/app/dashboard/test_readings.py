@@ -44,6 +44,15 @@ def test_the_overview_shows_every_universe_and_opens_one(visit):
     expect(card).to_have_attribute("aria-pressed", "true")
 
 
+def test_the_learned_dimension_comes_with_its_band(visit):
+    page = visit("?series=learned_dimension")
+    values = page.request.get("/v1/dimension/latest").json()["estimates"]
+    middle, low, high = (f"{values[f'learned_dimension{end}']:.1f}" for end in ("", "_low", "_high"))
+    for part in ("#others", "#legend"):
+        expect(page.locator(part)).to_contain_text(re.compile(f"Learned dimension{middle} ?{low}–{high}"))
+    expect(page.locator("#overlays input[value^=learned]")).to_have_count(1)
+
+
 def test_the_legend_gives_the_regime_of_the_day_under_the_mouse(visit):
     page = visit(f"?date={DATES[CRASH]}")
     expect(page.locator("#legend .pill")).to_have_text("Stressed")
