@@ -47,6 +47,10 @@ def exported(universe="mine", *options):
     return as_table(marketdim("export", "--universe", universe, *options).stdout)
 
 
+def logged_changes(*options):
+    return pd.read_csv(io.StringIO(marketdim("changes", *options).stdout))
+
+
 def assert_same_series(actual, expected):
     """Counts are equal, and real values nearly: Yahoo's prices have seven digits."""
     pd.testing.assert_frame_equal(actual, expected, rtol=1e-4, check_dtype=False)

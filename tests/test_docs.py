@@ -11,12 +11,14 @@ import pandas as pd
 import pytest
 from sklearn.datasets import make_swiss_roll
 
+from app import calendar
 from app.cli import main
 from app.settings import Settings
 from marketdim.analysis.context import COLUMNS
 from marketdim.registry import SERIES
 from tests.feed import Feed, evening
-from tests.markets import made_up_prices, marketdim
+from tests.markets import exported, made_up_prices, marketdim
+from tests.serving import answer, client_for
 
 ELSEWHERE = ("worker", "verify", "serve", "demo")  # they keep running, or name a real date; other tests run them
 ROOT = Path(__file__).parents[1]
@@ -102,7 +104,28 @@ def test_the_documented_commands_run(yahoo, monkeypatch, no_autoencoder):
     prices.rename(columns={"S000": "VIX"}).to_csv("index.csv")
     for name in ("points.csv", "roll.csv"):
         np.savetxt(name, make_swiss_roll(300, random_state=0)[0], delimiter=",")
-    ran = [words for text in PAGES.values() for words in examples(text) if words[0] not in ELSEWHERE]
+    pages = [text for text in PAGES.values() if text != page("audit.md")]
+    ran = [words for text in pages for words in examples(text) if words[0] not in ELSEWHERE]
     for words in ran:
         marketdim(*words)
     assert len(ran) >= 12
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_the_auditors_guide_can_be_followed(settings, database, no_autoencoder):
+    prices = made_up_prices(days=70, stocks=8, first=date(2024, 8, 14))
+    prices.to_csv("history.csv")
+    prices.loc["2024-11-12", "S001"] *= 1.05
+    prices.loc["2024-11-11":"2024-11-13"].to_csv("correction.csv")
+    first, *others, last = examples(page("audit.md"))
+    marketdim(*first)
+    table, moment = exported("fund"), calendar.now().isoformat().replace("+00:00", "Z")
+    for words in others:
+        marketdim(*words)
+    assert exported("fund").equals(table)
+    marketdim(*last)
+    assert not exported("fund").equals(table)
+    client, paths = client_for(settings, database), re.findall(r'curl "http://[^/]*(.*)"', page("audit.md"))
+    revisions, *past = (answer(client, re.sub("as_of=.*", f"as_of={moment}", path)) for path in paths)
+    assert [each["changed_stocks"] for each in revisions] == [[], ["S001"], ["S001"]]
+    assert [each["revision"] for each in past] == [1, 1, 1]

@@ -51,6 +51,12 @@ def _gathered(name: str, build: Callable[..., object], keys: Iterable[str], *opt
     return decorate
 
 
+def given_parameters(method: Method) -> dict[str, Any]:
+    """Those that the user set, as against the defaults that complete them."""
+    given = click.get_current_context().params
+    return {name: given[name] for name in method.options() if given[name] is not None}
+
+
 def _parameter_option(name: str, parameter: Parameter, default: object) -> Decorator:
     shown = "" if default is None else f"  [default: {default}]"
     return click.option(f"--{name.replace('_', '-')}", type=parameter.kind, help=parameter.help + shown)
@@ -84,6 +90,7 @@ universe_option = click.option("--universe", help="The universe's name.  [defaul
 holdings_option = click.option(
     "--holdings", type=INPUT, help="In place of --members: tickers with weights, market values or quantities."
 )
+reason_option = click.option("--reason", help="Why, for the log of changes.")
 start_option = click.option("--start", type=Day(), help="The first date.")
 end_option = click.option("--end", type=Day(), help="The last date.")
 series_option = click.option("--series", metavar="A,B", help="Series, separated by commas.  [default: all nightly]")

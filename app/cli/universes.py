@@ -23,31 +23,25 @@ def universe() -> None:
 @universe.command()
 @click.argument("name")
 @click.option("--members", type=options.INPUT, help="ticker,start_date,end_date, or a list of tickers.")
+@click.option("--prices-from", metavar="OTHER", help="Take its prices, and by default its members and parameters.")
+@click.option("--sector", metavar="NAME", help="Only the members in this sector.")
 @options.table_reading
 @options.window_method
-def add(name: str, members: Path | None, reading: ReadOptions, method: Method) -> None:
-    """Add a universe that is priced from Yahoo.
+def add(
+    name: str, members: Path | None, prices_from: str | None, sector: str | None, reading: ReadOptions, method: Method
+) -> None:
+    """Add a universe that is priced from Yahoo, or on another's prices.
 
-    Only sp500, which has the index's members, needs no --members.
+    Without --prices-from only sp500, which has the index's members, needs no --members.
     """
     from app.settings import load_settings
-    from app.sources.members import store_members
-    from app.sources.yahoo.members import members_since, read_yahoo_members
-    from app.sources.yahoo.sharing import yahoo_prices
-    from app.storage.changes import Change
+    from app.sources import adding
     from app.storage.database import open_database
-    from app.storage.universes import BUILT_IN, add_universe
-    from marketdim.data.screen import with_kind
 
-    if (name == BUILT_IN) == (members is not None):
-        raise MarketdimError(f"Give --members FILE for any universe but {BUILT_IN}, which has the index's members.")
-    listed = read_yahoo_members(members, reading) if members else None
     settings = load_settings()
-    method = with_kind(method, members_since(listed.spells if listed else [], settings.start), is_index=not listed)
+    order = adding.Addition(name, members, reading, options.given_parameters(method), prices_from, sector)
     with open_database(settings).write() as connection:
-        added = add_universe(connection, name, yahoo_prices(connection), method)
-        if listed:
-            store_members(Change(connection, str(members and members.absolute()), can_undo=False), added, listed)
+        adding.add(connection, order, settings.start)
     log.info("Added %s. A running service computes it within a minute; so does `marketdim update`.", name)
 
 
@@ -55,8 +49,9 @@ def add(name: str, members: Path | None, reading: ReadOptions, method: Method) -
 @click.argument("name")
 @click.argument("file", type=options.INPUT)
 @click.option("--from", "since", type=options.Day(), help="The first date with these members.")
+@options.reason_option
 @options.table_reading
-def set_members(name: str, file: Path, since: date | None, reading: ReadOptions) -> None:
+def set_members(name: str, file: Path, since: date | None, reason: str | None, reading: ReadOptions) -> None:
     """Change the members of a universe that you added or imported.
 
     By default a plain list applies to new days only, and earlier dates stay as they are.
@@ -69,7 +64,9 @@ def set_members(name: str, file: Path, since: date | None, reading: ReadOptions)
 
     with open_database(load_settings()).exclusive() as database, database.write() as connection:
         found = get_universe(connection, name)
-        outcome = source_of(found).set_members(Change(connection, str(file.absolute())), found, file, reading, since)
+        outcome = source_of(found).set_members(
+            Change(connection, str(file.absolute()), reason), found, file, reading, since
+        )
     log.info("%s", f"{outcome} The next update computes with them." if outcome else "Those are the members already.")
 
 
@@ -101,7 +98,7 @@ def list_() -> None:
 @click.argument("name")
 @click.option("--yes", is_flag=True, help="Do not ask. It is needed where there is no terminal.")
 def remove(name: str, yes: bool) -> None:
-    """Delete a universe, with its returns and all that was published for it."""
+    """Delete a universe, with all that was published for it, and its returns unless others share them."""
     from app.settings import load_settings
     from app.storage.database import open_database
     from app.storage.universes import get_universe, remove_universe

@@ -1,14 +1,21 @@
 """The commands that start a run."""
 
+import logging
 import sys
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from app.cli import options
 from app.files.options import ReadOptions
 from marketdim.method import Method
+
+if TYPE_CHECKING:
+    from app.sources.files.importing import Import
+
+log = logging.getLogger(__name__)
 
 
 @click.command()
@@ -35,6 +42,8 @@ def update(universe: str | None, start: date | None, end: date | None, full: boo
 @click.option("--follow", is_flag=True, help="Read these files again at every update.")
 @click.option("--from", "since", type=options.Day(), help="The first date with these --members.  [default: new days]")
 @click.option("--force", is_flag=True, help="Take files that do not look like this universe's.")
+@click.option("--dry-run", is_flag=True, help="Say what would change, and store nothing.")
+@options.reason_option
 @options.price_reading
 @options.window_method
 def import_(
@@ -44,6 +53,8 @@ def import_(
     follow: bool,
     since: date | None,
     force: bool,
+    dry_run: bool,
+    reason: str | None,
     reading: ReadOptions,
     method: Method,
 ) -> None:
@@ -54,14 +65,31 @@ def import_(
 
     if since and not members:
         raise click.UsageError("--from is the first date of --members, which is missing.")
-    settings, given = load_settings(), click.get_current_context().params
-    parameters = {name: given[name] for name in method.options() if given[name] is not None}
+
+    def order() -> "Import":  # the reader is loaded while a worker starts
+        from app.sources.files.importing import Files, Import
+
+        return Import(Files(paths, members, reading), options.given_parameters(method), follow, since, force, reason)
 
     def store(database: Database) -> list[str]:
-        from app.sources.files.importing import Files, Import, import_files
+        from app.sources.files.importing import import_files
 
-        return import_files(
-            database, universe, Import(Files(paths, members, reading), parameters, follow, since, force)
-        )
+        return import_files(database, universe, order())
 
-    sys.exit(not run.change_and_compute(settings, store))
+    if dry_run:
+        _preview(universe, order())
+    else:
+        sys.exit(not run.change_and_compute(load_settings(), store))
+
+
+def _preview(universe: str, order: "Import") -> None:
+    from app.queries.changes import as_columns
+    from app.settings import load_settings
+    from app.storage.database import open_database
+    from app.tables import write_table
+    from app.update.preview import preview
+
+    rows, effects = preview(open_database(load_settings()), universe, order)
+    write_table({name: cells for name, cells in as_columns(rows).items() if name not in ("id", "at")}, None)
+    for line in (*effects, "Nothing was stored."):
+        log.info("%s", line)

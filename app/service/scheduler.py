@@ -94,8 +94,10 @@ class Scheduler:
         """Starts a run for a new universe, and sees to alerts, which a run that hangs would not."""
         try:
             with self._database.read() as connection:
-                live = [universe for universe in all_universes(connection) if source_of(universe).is_live(universe)]
-                new = {universe.id for universe in live if not recent_runs(connection, universe, 1)} - self._tried
+                universes = all_universes(connection)
+                live = [universe for universe in universes if source_of(universe).is_live(universe)]
+                awaited = {each.id: each for each in [*live, *(each for each in universes if each.parent_id)]}
+                new = {number for number, it in awaited.items() if not recent_runs(connection, it, 1)} - self._tried
             if new and self._covered and not self._one_run.locked():
                 self._tried |= new
                 self._jobs.add_job(self._run)

@@ -23,8 +23,8 @@ class Change:
 
     def number(self) -> int:
         if self.id is None:
-            source = self.source.encode(errors="backslashreplace").decode()  # a path may be in any encoding
-            row = {"source": source, "reason": self.reason, "can_undo": self.can_undo, "undoes": self.undoes}
+            source, reason = _as_text(self.source), self.reason and _as_text(self.reason)
+            row = {"source": source, "reason": reason, "can_undo": self.can_undo, "undoes": self.undoes}
             added = changes.insert().values(at=calendar.now(), **row).returning(changes.c.id)
             self.id = self.connection.execute(added).scalar_one()
         return self.id
@@ -38,6 +38,11 @@ class LoggedChange:
     reason: str | None
     can_undo: bool
     undoes: int | None
+
+
+def _as_text(typed: str) -> str:
+    """A path or an argument may be in any encoding."""
+    return typed.encode(errors="backslashreplace").decode()
 
 
 def last_change(connection: sa.Connection, as_of: datetime | None = None) -> int:

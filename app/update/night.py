@@ -15,6 +15,7 @@ from app.settings import Settings
 from app.sources import source_of
 from app.storage.database import Database, DatabaseError, DisconnectedError
 from app.storage.days import load_days
+from app.storage.members import load_spells
 from app.storage.publications import newest_value
 from app.storage.universes import Universe, all_universes
 from app.update.compute import Work
@@ -113,7 +114,10 @@ class Night:
             newest = newest_value(connection, universe)
             is_late = is_due and not report.has_trouble and (newest.date if newest else date.min) < due
             standing = load_days(connection, universe, due, due) if is_late else []
-        if is_late and not standing and universe.follow:
+            is_empty = universe.sector and not load_spells(connection, universe)
+        if is_empty:
+            report.trouble(f"No member is known to be in the sector {universe.sector!r}.")
+        elif is_late and not standing and universe.follow:
             report.trouble(f"The followed files do not hold {due} yet.")
         elif standing and standing[0].reason:
             report.trouble(f"{due} has no value yet: {standing[0].reason}.")

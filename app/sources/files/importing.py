@@ -99,11 +99,17 @@ def import_files(database: Database, name: str, order: Import) -> list[str]:
     """All or nothing. Returns the names of the universes on these prices."""
     panel, members = order.files.read()
     with database.exclusive() as locked, locked.write() as connection:
-        universe = store_files(Change(connection, order.files.names, order.reason), name, order, panel, members)
-        return [each.name for each in universes_on(connection, universe.prices)]
+        universe, notes = store_files(Change(connection, order.files.names, order.reason), name, order, panel, members)
+        names = [each.name for each in universes_on(connection, universe.prices)]
+    for note in notes:
+        log.info("%s", note)
+    return names
 
 
-def store_files(change: Change, name: str, order: Import, panel: Panel, members: Members | None) -> Universe:
+def store_files(
+    change: Change, name: str, order: Import, panel: Panel, members: Members | None
+) -> tuple[Universe, list[str]]:
+    """Returns the universe, and what the user should be told once it is stored."""
     connection = change.connection
     universe = find_universe(connection, name)
     if universe and _is_unused_index(connection, universe):
@@ -114,21 +120,21 @@ def store_files(change: Change, name: str, order: Import, panel: Panel, members:
         universe, change.can_undo = _create(connection, name, panel, members, Method.of(**order.parameters)), False
     else:
         _check_takes(connection, universe, order.parameters)
-    about_members = members and change_members(change, universe, members, order.members_from)
+    notes = [change_members(change, universe, members, order.members_from) if members else None]
     merged = _store(change, universe, panel, store_import, order.force)
     if order.follow:
         change_universe(connection, universe, follow=order.files.to_json() | accepted(order.files.open_ends()))
         if members:
             start_following(connection, universe, members)
         elif load_spells(connection, universe):
-            log.info("The stored members stay as they are. To follow a members file too, repeat --members.")
-    if about_members:
-        log.info("%s", about_members)
+            notes.append("The stored members stay as they are. To follow a members file too, repeat --members.")
     if merged.restated:
-        log.info("Changed stored returns of %s, from %s on.", some_of(merged.restated), min(merged.restated.values()))
+        notes.append(f"Changed stored returns of {some_of(merged.restated)}, from {min(merged.restated.values())} on.")
         if universe.follow and not order.follow:
-            log.warning("Where the followed files hold those days, the next update takes their values again.")
-    return universe
+            notes.append("Where the followed files hold those days, the next update takes their values again.")
+    if change.id and change.can_undo:
+        notes.append(f"Stored as change {change.id}; `marketdim undo {change.id}` takes it back.")
+    return universe, list(filter(None, notes))
 
 
 def follow(database: Database, reports: Sequence[Report]) -> None:
