@@ -37,12 +37,12 @@ def main() -> None:
     low_under_stress = {
         "`fast_dimension`": series["fast_dimension"],
         "Headline": series["pca_variance"],
-        "Volatility": -series["volatility"],
-        "Volatility, faded": -np.square(market).ewm(halflife=10).mean(),
-        "Mean correlation": -series["mean_correlation"],
-        "Absorption ratio": -series["top_share"],
-        "Turbulence": -daily,
-        "Turbulence, faded": -daily.ewm(halflife=10).mean(),
+        "Volatility": 1 / series["volatility"],
+        "Volatility, faded": np.square(market).ewm(halflife=10).mean() ** -0.5,
+        "Mean correlation": 1 / series["mean_correlation"],
+        "Absorption ratio": 1 / series["top_share"],
+        "Turbulence": 1 / daily,
+        "Turbulence, faded": 1 / daily.ewm(halflife=10).mean(),
     }
     records = {name: record(stressed_by(values)) for name, values in low_under_stress.items()}
     rows = [

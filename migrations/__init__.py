@@ -1,3 +1,3 @@
 """Alembic's migrations, applied at start-up."""
 
-HEAD = "0005"  # the newest version; start-up compares it without importing Alembic
+HEAD = "0006"  # the newest version; start-up compares it without importing Alembic

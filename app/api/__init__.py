@@ -1,4 +1,4 @@
-"""The read-only HTTP API, and the dashboard's files. Nothing here may import torch or pandas."""
+"""The HTTP API, which stores nothing, and the dashboard's files. Nothing here may import torch or pandas."""
 
 from importlib.metadata import version
 from pathlib import Path
@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 from app.api import openapi, problems
 from app.api.guard import Guard
 from app.api.replay import Replay
-from app.api.routes import alerts, catalogue, changes, dimension, forecast, health, metrics, workings
+from app.api.routes import alerts, catalogue, changes, dimension, forecast, health, metrics, portfolios, workings
 from app.api.service import Service
 from app.settings import Settings
 from app.storage.database import Database
@@ -34,7 +34,7 @@ def create_app(settings: Settings, database: Database, default_universe: str = B
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service = Service(settings, database, default_universe)
-    for module in (dimension, workings, changes, forecast, catalogue, alerts, health, metrics):
+    for module in (dimension, workings, portfolios, changes, forecast, catalogue, alerts, health, metrics):
         app.include_router(module.router)
     app.add_api_route("/", lambda: FileResponse(DASHBOARD / "index.html"), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=DASHBOARD))
@@ -50,7 +50,8 @@ def create_app(settings: Settings, database: Database, default_universe: str = B
         app.add_middleware(
             CORSMiddleware,
             allow_origins=origins,
-            allow_headers=["Authorization", "If-None-Match"],
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization", "Content-Type", "If-None-Match"],
             expose_headers=["ETag", "Marketdim-Source", "Marketdim-Stale"],
         )
     return app

@@ -18,7 +18,7 @@ _HOST = re.compile(r"(?:\[(.+)\]|([^:]+))(?::\d*)?")
 _POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _SWAGGER_POLICY = _POLICY + b"; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
 _POLICIES = {"/docs": _SWAGGER_POLICY, "/report": _POLICY + b"; style-src 'unsafe-inline'"}
-_HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-cache")]
+_HEADERS = [(b"x-content-type-options", b"nosniff")]
 
 
 class Guard:
@@ -29,10 +29,11 @@ class Guard:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         policy = _POLICIES.get(scope["path"], _POLICY)
+        caching = b"cache-control", b"no-store" if scope["method"] == "POST" else b"no-cache"
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_HEADERS, (b"content-security-policy", policy)]
+                message["headers"] = [*message["headers"], *_HEADERS, caching, (b"content-security-policy", policy)]
             await send(message)
 
         if scope["method"] == "HEAD":  # the server leaves the body out

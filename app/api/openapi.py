@@ -10,7 +10,7 @@ from app.api.problems import CODES, MEDIA_TYPE, Problem, ProblemError
 
 DESCRIPTION = """The dimension of stock returns for every trading day. Low means stress: stocks are moving as one.
 
-The API is read-only. Errors are RFC 9457 problem documents with a stable `code`."""
+No request changes what is stored. Errors are RFC 9457 problem documents with a stable `code`."""
 
 
 def install(app: FastAPI, needs_key: bool) -> None:
@@ -25,13 +25,16 @@ def _completed(document: dict[str, Any], needs_key: bool) -> dict[str, Any]:
     if needs_key:
         document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     for path, methods in document["paths"].items():
-        operation = methods["get"]
+        ((method, operation),) = methods.items()
         for parameter in operation.get("parameters", []):
             parameter["schema"] = _without_null(parameter["schema"])
         statuses = {400, 405, 500, 503}
         if path not in OPEN_PATHS:
             statuses |= {401, 404, 422}
-            operation["responses"]["304"] = {"description": "The answer still has the ETag sent in If-None-Match."}
+            if method == "post":
+                statuses.add(413)
+            else:
+                operation["responses"]["304"] = {"description": "The answer still has the ETag sent in If-None-Match."}
             if needs_key:
                 operation["security"] = [{"key": []}]
         operation["responses"] |= {str(status): _error(status) for status in sorted(statuses)}

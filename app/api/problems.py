@@ -26,13 +26,15 @@ CODES = {  # code -> status, meaning
     "out_of_range": (404, "The date lies outside the universe's history."),
     "unknown_universe": (404, "There is no universe of that name."),
     "not_found": (404, "There is no such route."),
-    "method_not_allowed": (405, "The API is read-only."),
+    "method_not_allowed": (405, "The route does not take that method."),
+    "too_large": (413, "The request's body is over the limit."),
+    "insufficient_coverage": (422, "Too much of the portfolio has no usable prices."),
     "invalid_parameter": (422, "A parameter cannot be read, or the route does not take it."),
     "unknown_series": (422, "There is no stored series of that name."),
     "internal_error": (500, "A fault in marketdim; the server's log has the details."),
     "database_unavailable": (503, "The database cannot be read at present."),
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 405: {"Allow": "GET, HEAD"}, 503: {"Retry-After": "5"}}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}
 
 
 class Problem(BaseModel):
@@ -62,7 +64,10 @@ class ProblemError(Exception):
 
 def install(app: FastAPI) -> None:
     async def answer(request: Request, error: Exception) -> Response:
-        return _as_problem(error).response()
+        response = _as_problem(error).response()
+        if isinstance(error, HTTPException) and error.status_code == 405:
+            response.headers["Allow"] = "POST" if error.headers == {"Allow": "POST"} else "GET, HEAD"
+        return response
 
     known = ProblemError, NoValueError, RequestValidationError, HTTPException, UnknownUniverseError, DatabaseError
     for kind in (*known, Exception):

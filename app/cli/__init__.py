@@ -17,6 +17,7 @@ COMMANDS = {
     "import": "updates",
     "universe": "universes",
     "export": "stored",
+    "positions": "stored",
     "status": "stored",
     "verify": "stored",
     "changes": "changes",

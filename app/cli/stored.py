@@ -50,6 +50,31 @@ def export(universe: str | None, series: str | None, start: date | None, end: da
 
 
 @click.command()
+@options.universe_option
+@click.option("--date", "day", type=options.Day(), help="The date.  [default: the newest with a value]")
+@options.output_option
+def positions(universe: str | None, day: date | None, output: Path | None) -> None:
+    """Write each position's weight, share of the risk and cluster."""
+    from app.cli.outputs import check_outputs
+    from app.queries.lookup import absence, look_up
+    from app.queries.positions import positions_on
+    from app.queries.snapshots import topped_up
+    from app.settings import load_settings
+    from app.storage.database import open_database
+    from app.storage.universes import BUILT_IN
+    from app.tables import write_table
+
+    check_outputs()
+    settings = load_settings()
+    with open_database(settings).read() as connection:
+        snapshot = topped_up(connection, (universe, None), None, settings.update_at, BUILT_IN)
+        if isinstance(found := look_up(snapshot, day), date):
+            raise absence(connection, snapshot, found, settings.start)
+        rows = positions_on(connection, snapshot.universe, found.date)
+    write_table({name: [getattr(row, name) for row in rows] for name in vars(rows[0])}, output)
+
+
+@click.command()
 @click.option("--universe", help="Only this universe.  [default: all]")
 def status(universe: str | None) -> None:
     """Show how fresh each universe is, and its last runs.

@@ -88,6 +88,8 @@ def _fact_row(change: LoggedChange, fact: Fact, universe: str | None) -> ChangeR
     def text(value: Any) -> str | None:
         if value is None or fact.kind == "override":
             return value
+        if fact.kind == "list":
+            return "a new list of members"
         if fact.kind == "member":
             return "; ".join(map(_stay, spells_of((fact.ticker, fact.date), value)))
         return f"sector {value}" if fact.kind == "sector" else f"confirmed at {value:.6g}"

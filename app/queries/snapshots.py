@@ -10,6 +10,7 @@ from app.queries.freshness import due_date, freshness
 from app.queries.history import History
 from app.sources import source_of
 from app.storage.days import first_unsettled_day
+from app.storage.derived import last_derived_id, load_derived
 from app.storage.forecasts import last_origin
 from app.storage.publications import last_publication_id, load_publications
 from app.storage.universes import Universe, get_universe
@@ -23,6 +24,7 @@ class Snapshot:
     universe: Universe
     history: History
     last_id: int
+    last_derived: int
     last_origin: date | None  # of a forecast
     stale_reason: str | None
 
@@ -33,26 +35,35 @@ class Snapshot:
     @property
     def version(self) -> Hashable:
         """Equal versions give equal answers."""
-        return self.universe.id, self.last_id, self.history.unsettled_from, self.last_origin, self.stale_reason
+        return (
+            self.universe.id,
+            self.last_id,
+            self.last_derived,
+            self.history.unsettled_from,
+            self.last_origin,
+            self.stale_reason,
+        )
 
 
 def topped_up(connection: sa.Connection, key: Key, old: Snapshot | None, update_at: time, usual: str) -> Snapshot:
     name, as_of = key
     universe = get_universe(connection, name, usual)
     last_id = last_publication_id(connection, universe)
-    history, seen_id = History({}, None), 0
+    last_derived = last_derived_id(connection, universe)
+    history, seen_id, seen_derived = History({}, None), 0, 0
     if old and old.universe.id == universe.id and old.last_id <= last_id:
-        history, seen_id = old.history, old.last_id
+        history, seen_id, seen_derived = old.history, old.last_id, old.last_derived
     new = load_publications(connection, universe, as_of=as_of, after_id=seen_id) if last_id > seen_id else []
     unsettled = first_unsettled_day(connection, universe, as_of)
-    if new or unsettled != history.unsettled_from:
-        history = History.of([*history.by_date.values(), *new], unsettled)
+    if new or unsettled != history.unsettled_from or last_derived != seen_derived:
+        standings = load_derived(connection, universe, "standing", as_of=as_of)
+        history = History.of([*history.by_date.values(), *new], unsettled, standings)
         _ = history.contexts, history.valued  # worked out here, and not on the event loop
     if as_of:
         reason = _stale_at(as_of, universe, history, update_at)
     else:
         reason = freshness(connection, universe, update_at).reason
-    return Snapshot(key, universe, history, last_id, last_origin(connection, universe), reason)
+    return Snapshot(key, universe, history, last_id, last_derived, last_origin(connection, universe), reason)
 
 
 def _stale_at(moment: datetime, universe: Universe, history: History, update_at: time) -> str | None:

@@ -9,13 +9,16 @@ from pydantic import SecretStr
 
 from app.service.scheduler import Scheduler
 from app.settings import Settings
+from app.sources.members import store_members
+from app.sources.simulation import holdings
+from app.storage.changes import Change
 from app.storage.database import Database, open_database
-from app.storage.universes import BUILT_IN, add_price_set, add_universe, find_universe, remove_universe
+from app.storage.universes import BUILT_IN, add_price_set, add_universe, find_universe, get_universe, remove_universe
 from marketdim.method import Method
 
 log = logging.getLogger(__name__)
 
-DEMO = "demo"
+DEMO, DEMO_PORTFOLIO = "demo", "demo portfolio"
 
 
 def serve(settings: Settings, host: str, port: int, scheduled: bool) -> None:
@@ -33,6 +36,12 @@ def demo(settings: Settings, port: int) -> None:
         if not find_universe(connection, DEMO):
             prices = add_price_set(connection, "simulated", from_prices=False)
             add_universe(connection, DEMO, prices, Method(kind="market"))
+        if not find_universe(connection, DEMO_PORTFOLIO):
+            market = get_universe(connection, DEMO)
+            book = add_universe(
+                connection, DEMO_PORTFOLIO, market.prices, Method(kind="portfolio"), parent_id=market.id
+            )
+            store_members(Change(connection, "simulation", can_undo=False), book, holdings())
     log.info("This market is simulated. Other commands see it with MARKETDIM_DATABASE_URL=%s", url)
     _serve(settings, database, DEMO, "127.0.0.1", port, Scheduler(settings, database, {"MARKETDIM_DATABASE_URL": url}))
 

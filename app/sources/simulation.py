@@ -17,6 +17,8 @@ from app.storage.members import set_sectors
 from app.storage.returns import stored_days
 from app.storage.universes import root_of
 from marketdim.arrays import Floats
+from marketdim.data.holdings import Lot, spells_of_lots
+from marketdim.data.membership import Members
 from marketdim.data.panel import Panel
 
 FIRST_DAY = date(2017, 1, 3)
@@ -46,6 +48,17 @@ class Simulation(Source):
 
 def sectors(stocks: int = 500) -> dict[str, str]:
     return {f"SIM{number:03}": SECTORS[number % len(SECTORS)] for number in range(stocks)}
+
+
+def holdings() -> Members:
+    """Crowded in technology, with a short in it; later, half of that is sold."""
+    technology, others = list(sectors())[7::11][:9], list(sectors())[100:114]
+    books = {
+        FIRST_DAY: dict(zip(technology, (9, 7, 6, 5, 5, 4, 3, 3, -8), strict=True)) | dict.fromkeys(others, 3),
+        date(2025, 7, 1): dict(zip(technology, (9, 7, 3, 2, 2, 2, 0, 0, -6), strict=True)) | dict.fromkeys(others, 4),
+    }
+    lots = [Lot(ticker, size, day, "The demo") for day, book in books.items() for ticker, size in book.items()]
+    return Members(spells_of_lots(lots), {})
 
 
 def simulated_market(last_day: date, stocks: int = 500) -> Panel:

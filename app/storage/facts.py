@@ -10,8 +10,9 @@ from app.storage.changes import Change
 from app.storage.schema import facts
 
 # member: for the stays that begin on the date, each one's end and weight. sector: its name. override: keep or drop.
+# list: true where the members from that date on were given as a plain list, and not as a dated history.
 # confirmed: the size of a large return that the source calls real. It belongs to a price set, the rest to a universe.
-FactKind = Literal["member", "sector", "override", "confirmed"]
+FactKind = Literal["member", "sector", "override", "confirmed", "list"]
 FactKey = tuple[str, date | None]
 
 

@@ -57,6 +57,11 @@ def replace_spells(change: Change, universe: Universe, spells: Collection[Spell]
     set_facts(change, "member", universe, gone | {key: sorted(each, key=str) for key, each in stays.items()})
 
 
+def load_plain_lists(connection: sa.Connection, universe: Universe, through: int | None = None) -> set[date]:
+    """The dates from which a plain list replaced the members."""
+    return {day for _, day in load_facts(connection, "list", universe.id, through) if day}
+
+
 def load_sectors(connection: sa.Connection, universe: Universe, through: int | None = None) -> dict[str, str]:
     """By ticker. Its own go before its parent's."""
     return {
@@ -85,11 +90,21 @@ def set_facts(change: Change, kind: FactKind, universe: Universe, values: Mappin
     if kind == "override":
         ask_for_review(connection, universe, min(day or date.min for _, day in changed))
         return
-    waiting = [universe]
-    while waiting:
-        each = waiting.pop()
-        if kind == "member" and each is not universe and load_facts(connection, "member", each.id):
-            continue
-        if kind == "member" or any(it.sector for it in lineage(connection, each)):
-            ask_for_review(connection, each, date.min)
-        waiting += children_of(connection, each)
+    for each in followers_of(connection, universe) if kind != "sector" else _within_sectors(connection, universe):
+        ask_for_review(connection, each, date.min)
+
+
+def followers_of(connection: sa.Connection, universe: Universe) -> Iterator[Universe]:
+    """Itself, and the universes that inherit its members."""
+    yield universe
+    for child in children_of(connection, universe):
+        if not load_facts(connection, "member", child.id):
+            yield from followers_of(connection, child)
+
+
+def _within_sectors(connection: sa.Connection, universe: Universe) -> Iterator[Universe]:
+    """Of itself and its descendants, those whose members depend on sectors."""
+    if any(each.sector for each in lineage(connection, universe)):
+        yield universe
+    for child in children_of(connection, universe):
+        yield from _within_sectors(connection, child)

@@ -54,6 +54,7 @@ universes = sa.Table(
     sa.Column("members_checked_at", Moment),
     sa.Column("alerted_through", sa.Date),
     sa.Column("alerted_regime", sa.Text),
+    sa.Column("alerted_change", _Serial),
     sa.Column("members_file", sa.JSON(none_as_null=True)),
     sa.Column("price_set_id", sa.ForeignKey("price_sets.id")),
     sa.Column("parent_id", sa.ForeignKey("universes.id")),
@@ -202,6 +203,21 @@ runs = sa.Table(
     sa.Column("revised", sa.Integer, nullable=False, server_default="0"),
     sa.Column("message", sa.Text),
     sa.Index("runs_in_order", "universe_id", "id"),
+)
+
+derived = sa.Table(
+    "derived",
+    metadata,
+    sa.Column("id", _Serial, primary_key=True),
+    _universe_id(primary_key=False),
+    sa.Column("topic", sa.Text, nullable=False),
+    sa.Column("date", sa.Date, nullable=False),
+    sa.Column("computed_at", Moment, nullable=False),
+    sa.Column("inputs", sa.Text, nullable=False),
+    sa.Column("value", sa.JSON(none_as_null=True)),
+    sa.Index("derived_by_date", "universe_id", "topic", "date"),
+    sa.Index("derived_in_order", "universe_id", "id"),
+    sqlite_autoincrement=True,
 )
 
 forecasts = sa.Table(

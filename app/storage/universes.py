@@ -45,6 +45,7 @@ class Universe:
     members_checked_at: datetime | None  # how far the public list of members reached when it was last read
     alerted_through: date | None
     alerted_regime: str | None  # the regime as the webhook's readers know it
+    alerted_change: int | None  # and the last change to the inputs at that time
     members_file: dict[str, Any] | None  # what the followed members file has shown
 
     @property

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
+from itertools import chain
 
 from app import calendar
 from app.alerts.triggers import raise_alerts
@@ -21,7 +22,13 @@ from app.storage.universes import Universe, all_universes
 from app.update.compute import Work
 from app.update.outlook import forecast
 from app.update.review import review
+from app.update.sectors import update_sectors
+from app.update.standings import update_standings
+from marketdim.data.windows import Windows
 from marketdim.errors import MarketdimError
+from marketdim.method import Method
+from marketdim.results import WindowResult
+from workers.jobs import Job
 from workers.packs import packs_of
 from workers.runner import Runner
 
@@ -73,6 +80,7 @@ class Night:
                     notes = review(connection, report.universe, timelines)
                 for note in notes:
                     report.note(note)
+                update_standings(self._database, report.universe, self._on_workers)
                 with self._database.read() as connection:
                     works.append(Work.queued(connection, report, self._scope, timelines))
             if sum(len(work.days) for work in works) >= ROUND_DATES:
@@ -96,10 +104,14 @@ class Night:
                                 owners[number].store(connection, own)
                         progress.advance(len(results))
 
+    def _on_workers(self, windows: Windows, method: Method, estimators: tuple[str, ...]) -> Iterator[WindowResult]:
+        return chain.from_iterable(self._runner.run(Job(windows, method, estimators)))
+
     def _finish(self, work: Work) -> None:
         for report in _running([work.report]):
             with _failing([report]):
                 work.sum_up()
+                update_sectors(self._database, report.universe, self._on_workers)
                 with self._database.write() as connection:
                     forecast(connection, report.universe)
                 self._sum_up(report)

@@ -14,6 +14,7 @@ from app.api.service import Shared
 from app.queries.spacing import Step, spacing_of
 from app.sources import SOURCES, source_of
 from app.storage.days import day_range
+from app.storage.members import load_spells
 from app.storage.publications import newest_value
 from app.storage.returns import stored_days
 from app.storage.universes import (
@@ -26,6 +27,7 @@ from app.storage.universes import (
     find_universe,
     get_universe,
 )
+from marketdim.data.holdings import has_weights
 from marketdim.data.screen import Kind
 from marketdim.method import Method
 from marketdim.registry import ESTIMATORS, HEADLINE
@@ -53,6 +55,7 @@ class UniverseEntry(BaseModel):
     step: Step = Field(description="The time from one date to the next, in which windows and horizons count.")
     preset: str
     kind: Kind = Field(description="A market's screen may leave out an outlier; a portfolio's drops no real move.")
+    has_holdings: bool = Field(description="Whether its members have weights.")
     method: dict[str, Any] = Field(description="Every parameter, under its option's name.")
     prices_from: str | None = Field(description="The universe whose prices it takes.")
     sector: str | None = Field(description="The sector to which its members are confined.")
@@ -120,6 +123,7 @@ def _entry(
         step=step,
         preset=universe.method.preset,
         kind=universe.method.kind or "market",
+        has_holdings=has_weights(load_spells(connection, universe) or ()),
         method=universe.method.options(),
         prices_from=names[universe.parent_id] if universe.parent_id else None,
         sector=universe.sector,

@@ -7,11 +7,12 @@ import sqlalchemy as sa
 
 from app.files.members import read_members
 from app.files.options import ReadOptions
-from app.sources.members import apply_members, store_members
+from app.sources.members import apply_members, first_date_of, store_members
 from app.storage.changes import Change
 from app.storage.returns import stored_days
 from app.storage.stocks import load_tickers
 from app.storage.universes import Universe
+from marketdim.data.holdings import has_weights
 from marketdim.data.membership import Members, is_plain_list
 from marketdim.errors import MarketdimError
 from marketdim.wording import some_of
@@ -31,6 +32,11 @@ def change_members(change: Change, universe: Universe, members: Members, since: 
     if not (days := stored_days(change.connection, universe.prices)):
         store_members(change, universe, members)
         return "On a first import the members hold for all history, whatever --from is." if since else None
-    if since is None and is_plain_list(members.spells):
-        since = days[-1] + timedelta(1)
-    return apply_members(change, universe, members, since)
+    return apply_members(change, universe, members, since or applies_from(members, days[-1] + timedelta(1)))
+
+
+def applies_from(members: Members, next_day: date) -> date | None:
+    """A dated history of members replaces all history. Snapshots of holdings say nothing about earlier dates."""
+    if is_plain_list(members.spells):
+        return next_day
+    return first_date_of(members) if has_weights(members.spells) else None

@@ -6,11 +6,13 @@ from datetime import date, timedelta
 import sqlalchemy as sa
 
 from app import calendar
+from app.sources.files.members import applies_from
 from app.sources.members import store_members
 from app.storage.changes import Change
 from app.storage.members import load_spells, set_sectors
 from app.storage.returns import stored_days
 from app.storage.universes import Universe, change_universe
+from marketdim.data.holdings import has_weights
 from marketdim.data.membership import Members, is_plain_list
 
 PASSING = timedelta(days=14)  # a shorter list that has stood for longer was meant
@@ -46,7 +48,9 @@ def follow_members(change: Change, universe: Universe, members: Members) -> bool
         completes = _completes(looks, rows)
         since = looks.applied_from if completes else since
         looks = Looks(rows, since, looks.replaced if completes else looks.applied)
-        store_members(change, universe, members, date.fromisoformat(since) if is_plain_list(members.spells) else None)
+        store_members(change, universe, members, applies_from(members, date.fromisoformat(since)))
+    elif has_weights(members.spells):
+        store_members(change, universe, members, applies_from(members, date.fromisoformat(since)))
     else:
         set_sectors(change, universe, members.sectors)
     change_universe(connection, universe, members_file=asdict(replace(looks, applied=rows, held=None, held_from=None)))

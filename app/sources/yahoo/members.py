@@ -11,7 +11,7 @@ import numpy as np
 from app import calendar
 from app.files.members import read_members
 from app.files.options import ReadOptions
-from app.sources.members import apply_members
+from app.sources.members import apply_members, first_date_of
 from app.storage.changes import Change
 from app.storage.publications import newest_value
 from app.storage.universes import Universe
@@ -47,12 +47,6 @@ def members_since(spells: Sequence[Spell], start: date) -> Mask:
 def change_members(change: Change, universe: Universe, members: Members, since: date | None) -> str | None:
     """Once values are published, a plain list applies from today by default."""
     if since is None and newest_value(change.connection, universe):
-        since = _first_day_of(members, calendar.now().astimezone(calendar.NEW_YORK).date())
+        today = calendar.now().astimezone(calendar.NEW_YORK).date()
+        since = today if is_plain_list(members.spells) else first_date_of(members)
     return apply_members(change, universe, members, since)
-
-
-def _first_day_of(members: Members, today: date) -> date | None:
-    if is_plain_list(members.spells):
-        return today
-    starts = [spell.start for spell in members.spells]
-    return None if None in starts else min(filter(None, starts))

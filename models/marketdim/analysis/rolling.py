@@ -121,7 +121,7 @@ def _rows(whole: Study, names: tuple[str, ...], wanted: Mask, compute: Compute, 
     spells = whole.members.spells if whole.members else []
     if (standing := [name for name in names if name in context.STANDING]) and has_weights(spells):
         for period in periods(spells):
-            days = [day for day in rows if (period.start or day) <= day < (period.end or date.max) and rows[day]]
+            days = [day for day in rows if day in period and rows[day]]
             if period.start and days:
                 held = lay_out(whole.panel, list(period.held), whole.method.window).windows
                 own = judged_rows(held, whole.method, standing, days[0], days[-1], compute)

@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
@@ -25,12 +26,16 @@ class Lot(NamedTuple):
     place: str  # where the user wrote it, for messages
 
 
-class Period(NamedTuple):
+@dataclass(frozen=True)
+class Period:
     """Dates on which the same stocks were held, with the same weights. `end` is exclusive."""
 
     start: date | None
     end: date | None
     held: frozenset[Spell]  # without dates
+
+    def __contains__(self, day: date) -> bool:
+        return (self.start or day) <= day < (self.end or date.max)
 
 
 def spells_of_lots(lots: Sequence[Lot], in_cash: Iterable[date] = ()) -> list[Spell]:
@@ -94,7 +99,7 @@ def periods(spells: Sequence[Spell]) -> list[Period]:
             held[spell] += step
         held = +held
         if found and found[-1].held == held.keys() and found[-1].end == start:
-            found[-1] = found[-1]._replace(end=end)
+            found[-1] = replace(found[-1], end=end)
         elif held:
             found.append(Period(start, end, frozenset(held)))
     return found
