@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from app.files.member_file import MemberFile
 from app.files.options import ReadOptions
 from marketdim.data.intake import RETURN_KINDS
 from marketdim.data.screen import KINDS, PRESETS
@@ -85,6 +86,13 @@ window_method = _gathered("method", Method.of, Method().options(), _WINDOW, _KIN
 table_method = _gathered("method", Method.of, Method().options(), *_PARAMETERS)
 price_reading = _gathered("reading", ReadOptions, vars(ReadOptions()), _RETURNS, *_TEXT)
 table_reading = _gathered("reading", ReadOptions, vars(ReadOptions()), *_TEXT)
+
+
+def member_file(members: Path | None, holdings: Path | None) -> MemberFile | None:
+    if members and holdings:
+        raise click.UsageError("Pass members or --holdings, and not both: holdings are members with weights.")
+    return MemberFile(path, bool(holdings)) if (path := members or holdings) else None
+
 
 universe_option = click.option("--universe", help="The universe's name.  [default: the only one, or sp500]")
 holdings_option = click.option(

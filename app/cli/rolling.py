@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -50,10 +49,7 @@ def rolling(
     from tqdm import tqdm
 
     from app.cli.outputs import check_outputs
-    from app.files.holdings import read_holdings
-    from app.files.members import read_members
     from app.files.prices import read_panel
-    from app.files.traded import traded_in
     from app.settings import load_settings
     from app.tables import write_table
     from marketdim.analysis.rolling import column_names, roll, roll_by_sector, study
@@ -61,8 +57,7 @@ def rolling(
     from workers.runner import Runner
 
     names = nightly_series() if series is None else column_names(series)
-    if members and holdings:
-        raise click.UsageError("Pass --members or --holdings, and not both: holdings are members with weights.")
+    file = options.member_file(members, holdings)
     if by and plot:
         raise click.UsageError("--plot draws one universe, so it cannot be used with --by.")
     check_outputs()
@@ -74,9 +69,7 @@ def rolling(
                     progress.update(len(chunk))
                     yield from chunk
 
-        listed = read_members(members, replace(reading, sheet=None)) if members else None
-        if holdings:
-            listed = read_holdings(holdings, replace(reading, sheet=None), traded_in(paths, reading))
+        listed = file.read(reading, paths) if file else None
         whole = study(read_panel(paths, reading), listed, method)
         columns, summary = (roll_by_sector if by else roll)(whole, names, start, end, on_workers)
     write_table(columns, output)

@@ -47,11 +47,14 @@ def add(
 
 @universe.command("set-members")
 @click.argument("name")
-@click.argument("file", type=options.INPUT)
+@click.argument("members", metavar="[FILE]", type=options.INPUT, required=False)
+@options.holdings_option
 @click.option("--from", "since", type=options.Day(), help="The first date with these members.")
 @options.reason_option
 @options.table_reading
-def set_members(name: str, file: Path, since: date | None, reason: str | None, reading: ReadOptions) -> None:
+def set_members(
+    name: str, members: Path | None, holdings: Path | None, since: date | None, reason: str | None, reading: ReadOptions
+) -> None:
     """Change the members of a universe that you added or imported.
 
     By default a plain list applies to new days only, and earlier dates stay as they are.
@@ -62,11 +65,11 @@ def set_members(name: str, file: Path, since: date | None, reason: str | None, r
     from app.storage.database import open_database
     from app.storage.universes import get_universe
 
+    if not (file := options.member_file(members, holdings)):
+        raise click.UsageError("Give a FILE of members, or --holdings FILE.")
     with open_database(load_settings()).exclusive() as database, database.write() as connection:
         found = get_universe(connection, name)
-        outcome = source_of(found).set_members(
-            Change(connection, str(file.absolute()), reason), found, file, reading, since
-        )
+        outcome = source_of(found).set_members(Change(connection, str(file), reason), found, file, reading, since)
     log.info("%s", f"{outcome} The next update computes with them." if outcome else "Those are the members already.")
 
 

@@ -39,6 +39,7 @@ def update(universe: str | None, start: date | None, end: date | None, full: boo
 @click.argument("paths", nargs=-1, required=True, type=options.INPUT, metavar="PATH...")
 @click.option("--universe", required=True, help="The universe to create or add to.")
 @click.option("--members", type=options.INPUT, help="ticker,start_date,end_date, or a list of tickers.")
+@options.holdings_option
 @click.option("--follow", is_flag=True, help="Read these files again at every update.")
 @click.option("--from", "since", type=options.Day(), help="The first date with these --members.  [default: new days]")
 @click.option("--force", is_flag=True, help="Take files that do not look like this universe's.")
@@ -50,6 +51,7 @@ def import_(
     paths: tuple[Path, ...],
     universe: str,
     members: Path | None,
+    holdings: Path | None,
     follow: bool,
     since: date | None,
     force: bool,
@@ -63,13 +65,14 @@ def import_(
     from app.storage.database import Database
     from app.update import run
 
-    if since and not members:
-        raise click.UsageError("--from is the first date of --members, which is missing.")
+    file = options.member_file(members, holdings)
+    if since and not file:
+        raise click.UsageError("--from is the first date of --members or --holdings, which are missing.")
 
     def order() -> "Import":  # the reader is loaded while a worker starts
         from app.sources.files.importing import Files, Import
 
-        return Import(Files(paths, members, reading), options.given_parameters(method), follow, since, force, reason)
+        return Import(Files(paths, file, reading), options.given_parameters(method), follow, since, force, reason)
 
     def store(database: Database) -> list[str]:
         from app.sources.files.importing import import_files

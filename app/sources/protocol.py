@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
-from pathlib import Path
 from typing import Protocol
 
 import sqlalchemy as sa
 
+from app.files.member_file import MemberFile
 from app.files.options import ReadOptions
 from app.runs.report import Report
 from app.runs.scope import Scope
@@ -51,7 +51,7 @@ class Source(Protocol):
         return ""
 
     def set_members(
-        self, change: Change, universe: Universe, path: Path, reading: ReadOptions, since: date | None
+        self, change: Change, universe: Universe, file: MemberFile, reading: ReadOptions, since: date | None
     ) -> str | None:
         """Returns what the user should be told, if the members changed."""
         raise built_in_members(universe)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 
+from app.files.member_file import MemberFile
 from app.files.options import ReadOptions
 from app.runs.report import Report
 from app.runs.scope import Scope
@@ -30,8 +30,8 @@ class OwnFiles(Source):
         return f" If those stocks have left, say so with --members and --from {first}."
 
     def set_members(
-        self, change: Change, universe: Universe, path: Path, reading: ReadOptions, since: date | None
+        self, change: Change, universe: Universe, file: MemberFile, reading: ReadOptions, since: date | None
     ) -> str | None:
         from app.sources.files.members import change_members, read_priced_members
 
-        return change_members(change, universe, read_priced_members(change.connection, universe, path, reading), since)
+        return change_members(change, universe, read_priced_members(change.connection, universe, file, reading), since)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +10,7 @@ from typing import Any, Self
 import sqlalchemy as sa
 
 from app import calendar
-from app.files.members import read_members
+from app.files.member_file import MemberFile
 from app.files.options import ReadOptions
 from app.files.prices import read_panel
 from app.runs.report import Report
@@ -41,10 +41,11 @@ from app.storage.universes import (
     universes_on,
 )
 from marketdim.data.history import check_history, until
+from marketdim.data.holdings import has_weights
 from marketdim.data.membership import EVERY_STOCK, Members
 from marketdim.data.merge import Merged
 from marketdim.data.panel import Panel
-from marketdim.data.screen import with_kind
+from marketdim.data.screen import for_holdings, with_kind
 from marketdim.data.timeline import lay_out
 from marketdim.errors import MarketdimError
 from marketdim.method import Method
@@ -56,33 +57,34 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Files:
     paths: Sequence[Path]
-    members: Path | None
+    members: MemberFile | None
     reading: ReadOptions
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        members = stored["members"] and Path(stored["members"])
+        members = stored["members"] and MemberFile(Path(stored["members"]), stored.get("has_holdings", False))
         return cls([Path(path) for path in stored["paths"]], members, ReadOptions(**stored["reading"]))
 
     def to_json(self) -> dict[str, Any]:
         """Links stay links, since a vendor may point one at each day's file."""
         return {
             "paths": [str(path.absolute()) for path in self.paths],
-            "members": self.members and str(self.members.absolute()),
+            "members": self.members and str(self.members),
+            "has_holdings": bool(self.members and self.members.has_holdings),
             "reading": asdict(self.reading),
         }
 
     @property
     def names(self) -> str:
         """For the log of changes."""
-        return some_of([str(path.absolute()) for path in (*self.paths, self.members) if path])
+        return some_of([str(path.absolute()) for path in (*self.paths, self.members and self.members.path) if path])
 
     def read(self) -> tuple[Panel, Members | None]:
-        members = read_members(self.members, replace(self.reading, sheet=None)) if self.members else None
+        members = self.members.read(self.reading, self.paths) if self.members else None
         return until(read_panel(self.paths, self.reading), calendar.latest_date()), members
 
     def open_ends(self) -> OpenEnds:
-        return {"prices": open_ends(self.paths), "members": open_ends([self.members] if self.members else [])}
+        return {"prices": open_ends(self.paths), "members": open_ends([self.members.path] if self.members else [])}
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ def store_files(
         if members:
             start_following(connection, universe, members)
         elif load_spells(connection, universe):
-            notes.append("The stored members stay as they are. To follow a members file too, repeat --members.")
+            notes.append("The stored members stay as they are. To follow a members file too, name it again.")
     if merged.restated:
         notes.append(f"Changed stored returns of {some_of(merged.restated)}, from {min(merged.restated.values())} on.")
         if universe.follow and not order.follow:
@@ -175,6 +177,7 @@ def _spelled(connection: sa.Connection, universe: Universe | None, panel: Panel,
 
 def _create(connection: sa.Connection, name: str, panel: Panel, members: Members | None, method: Method) -> Universe:
     spells = members.spells if members else None
+    method = for_holdings(method) if has_weights(spells or ()) else method
     check_history(panel, spells, method.window)
     method = with_kind(method, lay_out(panel, spells, method.window).windows.members, is_index=name == BUILT_IN)
     return add_universe(connection, name, add_price_set(connection, "files", panel.from_prices), method)

@@ -1,11 +1,10 @@
 """The members of a universe that is priced from files."""
 
 from datetime import date, timedelta
-from pathlib import Path
 
 import sqlalchemy as sa
 
-from app.files.members import read_members
+from app.files.member_file import MemberFile
 from app.files.options import ReadOptions
 from app.sources.members import apply_members, first_date_of, store_members
 from app.storage.changes import Change
@@ -18,9 +17,11 @@ from marketdim.errors import MarketdimError
 from marketdim.wording import some_of
 
 
-def read_priced_members(connection: sa.Connection, universe: Universe, path: Path, reading: ReadOptions) -> Members:
+def read_priced_members(
+    connection: sa.Connection, universe: Universe, file: MemberFile, reading: ReadOptions
+) -> Members:
     tickers = load_tickers(connection, universe.prices)
-    members = read_members(path, reading).spelled_as(tickers)
+    members = file.read(reading).spelled_as(tickers)
     named = {spell.ticker for spell in members.spells}
     if named.isdisjoint(tickers):
         raise MarketdimError(f"None of the members ({some_of(named, 5)}) has prices in {universe.name!r}.")

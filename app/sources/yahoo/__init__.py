@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import sqlalchemy as sa
 
 from app import calendar
+from app.files.member_file import MemberFile
 from app.files.options import ReadOptions
 from app.runs.report import Report
 from app.runs.scope import Scope
@@ -65,10 +65,10 @@ class Yahoo(Source):
         }
 
     def set_members(
-        self, change: Change, universe: Universe, path: Path, reading: ReadOptions, since: date | None
+        self, change: Change, universe: Universe, file: MemberFile, reading: ReadOptions, since: date | None
     ) -> str | None:
         from app.sources.yahoo.members import change_members, read_yahoo_members
 
         if self.has_public_members(universe):
             raise built_in_members(universe)
-        return change_members(change, universe, read_yahoo_members(path, reading), since)
+        return change_members(change, universe, read_yahoo_members(file, reading), since)

@@ -4,12 +4,11 @@ import logging
 import re
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 
 from app import calendar
-from app.files.members import read_members
+from app.files.member_file import MemberFile
 from app.files.options import ReadOptions
 from app.sources.members import apply_members, first_date_of
 from app.storage.changes import Change
@@ -26,13 +25,13 @@ log = logging.getLogger(__name__)
 YAHOO_SYMBOL = re.compile(r"\^?[A-Z0-9][A-Z0-9.=&_-]{0,23}")  # it becomes part of an address
 
 
-def read_yahoo_members(path: Path, reading: ReadOptions) -> Members:
-    members = read_members(path, reading).spelled_for_yahoo()
+def read_yahoo_members(file: MemberFile, reading: ReadOptions) -> Members:
+    members = file.read(reading).spelled_for_yahoo()
     tickers = sorted({spell.ticker for spell in members.spells})
     if odd := [ticker for ticker in tickers if not YAHOO_SYMBOL.fullmatch(ticker)]:
-        raise MarketdimError(f"{path}: {odd[0]!r} is not a symbol that Yahoo could know.")
+        raise MarketdimError(f"{file.path}: {odd[0]!r} is not a symbol that Yahoo could know.")
     if len(tickers) < MIN_STOCKS:
-        raise MarketdimError(f"{path} names {len(tickers)} stocks, and a universe needs at least {MIN_STOCKS}.")
+        raise MarketdimError(f"{file.path} names {len(tickers)} stocks, and a universe needs at least {MIN_STOCKS}.")
     if len(tickers) < MIN_MEMBERS:
         log.info("With under %d members there is no regime, and no alert about it.", MIN_MEMBERS)
     return members

@@ -94,7 +94,7 @@ def test_a_followed_file_with_only_the_newest_snapshot_keeps_the_past(is_dated, 
     marketdim("update", "--universe", "mine")
     expected = rolled("--holdings", book((0, first), (199, second), name="both.csv"))
     pd.testing.assert_frame_equal(exported("mine", *SERIES), expected)
-    assert "followed" in marketdim("export", "--universe", "mine", "-o", "book.csv", exits=1).stderr
+    assert "follows" in marketdim("export", "--universe", "mine", "-o", "book.csv", exits=1).stderr
 
 
 @pytest.mark.parametrize("has_crash", [False, True])
