@@ -11,13 +11,17 @@ from app.alerts.receivers import receivers_of
 from app.alerts.rules import about_rules
 from app.queries.freshness import freshness
 from app.queries.history import History, load_history
+from app.queries.past import Past, held_on, own_past_periods
 from app.settings import Settings
 from app.sources import source_of
 from app.storage.alerts import count_alerts
+from app.storage.changes import last_change
 from app.storage.days import first_unsettled_day
+from app.storage.members import load_spells, named_stocks
 from app.storage.publications import Workings, load_workings, newest_value
 from app.storage.rules import load_rules
 from app.storage.universes import Universe, change_universe
+from marketdim.data.membership import EVERY_STOCK, Spell
 from marketdim.data.splits import Doubt
 
 CATCH_UP_DAYS = 10  # more new dates than this are history, of which only the newest can raise a built-in alert
@@ -33,7 +37,8 @@ def raise_alerts(connection: sa.Connection, settings: Settings, universe: Univer
             if outbox.receivers:
                 regime = _built_in(outbox, history, newest.date)
             about_rules(outbox, rules, history, newest.date)
-        change_universe(connection, universe, alerted_through=newest.date, alerted_regime=regime)
+        known = {"alerted_through": newest.date, "alerted_regime": regime, "alerted_change": last_change(connection)}
+        change_universe(connection, universe, **known)
     raise_stale_alert(connection, settings, universe)
 
 
@@ -69,7 +74,7 @@ def _about_regimes(outbox: Outbox, history: History, days: list[date], known: st
     for day in days:
         context = history.contexts.get(day, {})
         regime = context.get("regime") or known
-        if known and regime != known:
+        if known and regime != known and not _is_due_to_trades(outbox, day, days, known):
             before = history.valued[bisect_left(history.valued, day) - 1]  # a regime needs many earlier values
             old, new = (history.by_date[each].estimates.get("fast_dimension") for each in (before, day))
             text = (
@@ -82,6 +87,23 @@ def _about_regimes(outbox: Outbox, history: History, days: list[date], known: st
             outbox.add("regime", day, text, f"{regime} {turn}" if turn else regime, previous_regime=known, **context)
         known = regime
     return known
+
+
+def _is_due_to_trades(outbox: Outbox, day: date, days: list[date], known: str) -> bool:
+    """Whether the holdings that readers knew before `day` would have stayed in the regime that they know."""
+    connection, universe = outbox.connection, outbox.universe
+    spells = load_spells(connection, universe) or []
+    if not any(day in period for period in own_past_periods(connection, universe, spells)):
+        return False
+    if position := days.index(day):
+        before = held_on(spells, days[position - 1])
+    else:
+        then = load_spells(connection, universe, universe.alerted_change) or [Spell(EVERY_STOCK)]
+        before = held_on(then, universe.alerted_through or day)
+    if not before or before == held_on(spells, day):
+        return False
+    rows = Past.load(connection, universe, named_stocks(before)).judged(before, ["regime"], day, day)
+    return rows.get(day, {}).get("regime") == known
 
 
 def _about_screen(outbox: Outbox, history: History, days: list[date], since: date) -> None:

@@ -1,6 +1,6 @@
 """What any weights would have given, on the prices that are stored. Nothing of them is kept or logged."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -41,7 +41,7 @@ class Portfolio:
 def try_portfolio(connection: sa.Connection, universe: Universe, weights: Mapping[str, float]) -> Portfolio:
     typed = [canonical_ticker(ticker) for ticker in weights]
     spellings = other_spellings(set(typed), set(load_tickers(connection, universe.prices)))
-    sizes, largest = Counter[str](), max(map(abs, weights.values())) or 1
+    sizes, largest = defaultdict[str, float](float), max(map(abs, weights.values())) or 1
     for ticker, weight in zip(typed, weights.values(), strict=True):  # added here, as the library would log it
         sizes[spellings.get(ticker, ticker)] += weight / largest
     spells = spells_of_lots([Lot(ticker, size, None, "The first weight") for ticker, size in sizes.items()])

@@ -51,7 +51,7 @@ def _digests(past: Past, period: Period, days: Sequence[date]) -> Iterator[tuple
     digest = sha256(repr((sorted(period.held, key=str), rulings, judging, past.first_day)).encode())
     moves, done = np.ascontiguousarray(past.panel.aligned(past.panel.days, tickers).moves), 0
     for day in days:
-        stop = past.panel.days.searchsorted(np.datetime64(day), "right")
+        stop = int(past.panel.days.searchsorted(np.datetime64(day), "right"))
         digest.update(moves[done:stop].tobytes())
         done = stop
         yield day, digest.hexdigest()[:16]

@@ -40,8 +40,9 @@ def recipes(language, address):
 
 def test_the_manual_names_every_route_parameter_field_code_and_gauge(client):
     document = answer(client, "/openapi.json")
+    operations = [operation for path in document["paths"].values() for operation in path.values()]
     names = {*document["paths"], *CODES, *(f"marketdim_{name}" for name in GAUGES)}
-    names |= {each["name"] for path in document["paths"].values() for each in path["get"].get("parameters", [])}
+    names |= {each["name"] for operation in operations for each in operation.get("parameters", [])}
     for schema in document["components"]["schemas"].values():
         if schema["title"] != "Method":  # the method has a page of its own
             names |= set(schema["properties"])
@@ -61,7 +62,11 @@ def test_swagger_loads_nothing_from_another_host(client):
 def test_schemathesis_finds_no_fault(address):
     Path("schemathesis.toml").write_text(
         # A start after the end fits the schema, which cannot compare two parameters.
-        '[[operations]]\ninclude-path = "/v1/dimension"\nchecks.positive_data_acceptance.enabled = false\n'
+        # Nor can it know which tickers have prices.
+        "".join(
+            f'[[operations]]\ninclude-path = "{path}"\nchecks.positive_data_acceptance.enabled = false\n'
+            for path in ("/v1/dimension", "/v1/sectors/history", "/v1/portfolio")
+        )
     )
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{address}/openapi.json"]
     options = ["--seed=1", "--max-examples=20", "--generation-database=none", "--suppress-health-check=all"]
@@ -72,7 +77,9 @@ def test_schemathesis_finds_no_fault(address):
 def test_real_answers_fit_the_document(client):
     """Random requests seldom name a stored date."""
     schema = schemathesis.openapi.from_dict(answer(client, "/openapi.json"))
-    for path in schema:
+    tried = client.post("/v1/portfolio", json={"weights": {f"S01{number}": 1 for number in range(6)}})
+    schema["/v1/portfolio"]["POST"].validate_response(tried.raise_for_status())
+    for path in set(schema) - {"/v1/portfolio"}:
         for universe in ("sp500", ODD_NAME):
             for day in (DATES[60], DATES[89], DATES[-1], "2024-09-07"):
                 response = client.get(path.replace("{date}", day), params={"universe": universe})
