@@ -23,12 +23,19 @@ def universe() -> None:
 @universe.command()
 @click.argument("name")
 @click.option("--members", type=options.INPUT, help="ticker,start_date,end_date, or a list of tickers.")
+@options.holdings_option
 @click.option("--prices-from", metavar="OTHER", help="Take its prices, and by default its members and parameters.")
 @click.option("--sector", metavar="NAME", help="Only the members in this sector.")
 @options.table_reading
 @options.window_method
 def add(
-    name: str, members: Path | None, prices_from: str | None, sector: str | None, reading: ReadOptions, method: Method
+    name: str,
+    members: Path | None,
+    holdings: Path | None,
+    prices_from: str | None,
+    sector: str | None,
+    reading: ReadOptions,
+    method: Method,
 ) -> None:
     """Add a universe that is priced from Yahoo, or on another's prices.
 
@@ -39,7 +46,8 @@ def add(
     from app.storage.database import open_database
 
     settings = load_settings()
-    order = adding.Addition(name, members, reading, options.given_parameters(method), prices_from, sector)
+    file = options.member_file(members, holdings)
+    order = adding.Addition(name, file, reading, options.given_parameters(method), prices_from, sector)
     with open_database(settings).write() as connection:
         adding.add(connection, order, settings.start)
     log.info("Added %s. A running service computes it within a minute; so does `marketdim update`.", name)

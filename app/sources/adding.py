@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
+from app.files.member_file import MemberFile
 from app.files.options import ReadOptions
 from app.sources.files.members import read_priced_members
 from app.sources.members import store_members
@@ -18,8 +18,9 @@ from app.storage.returns import load_panel
 from app.storage.universes import BUILT_IN, Universe, add_universe, change_universe, get_universe
 from marketdim.arrays import Mask
 from marketdim.data.history import check_history
+from marketdim.data.holdings import has_weights
 from marketdim.data.membership import Members
-from marketdim.data.screen import MIN_STOCKS, with_kind
+from marketdim.data.screen import MIN_STOCKS, for_holdings, with_kind
 from marketdim.data.timeline import lay_out
 from marketdim.errors import MarketdimError
 from marketdim.method import Method
@@ -29,7 +30,7 @@ from marketdim.wording import listed
 @dataclass(frozen=True)
 class Addition:
     name: str
-    members: Path | None = None
+    members: MemberFile | None = None
     reading: ReadOptions = field(default_factory=ReadOptions)
     parameters: dict[str, Any] = field(default_factory=dict)  # the fields of Method that the user set
     prices_from: str | None = None
@@ -42,13 +43,15 @@ def add(connection: sa.Connection, order: Addition, start: date) -> None:
     _check_order(order, parent)
     members = _read_members(connection, order, parent)
     inherited = parent.method.options() if parent else {}
-    if members and not order.sector:
+    if members and (has_weights(members.spells) or not order.sector):
         inherited.pop("kind", None)
     method = Method.of(**inherited | order.parameters)
+    if has_weights(members.spells if members else (parent and load_spells(connection, parent)) or ()):
+        method = for_holdings(method)
     prices, sector = parent.prices if parent else yahoo_prices(connection), order.sector and order.sector.strip()
     added = add_universe(connection, order.name, prices, method, parent_id=parent and parent.id, sector=sector)
     if members and order.members:
-        store_members(Change(connection, str(order.members.absolute()), can_undo=False), added, members)
+        store_members(Change(connection, str(order.members), can_undo=False), added, members)
     if added.sector:
         _check_sector(connection, added, added.sector)
     method = with_kind(method, _members_by_date(connection, added, start), is_index=order.name == BUILT_IN)
@@ -58,7 +61,7 @@ def add(connection: sa.Connection, order: Addition, start: date) -> None:
 def _check_order(order: Addition, parent: Universe | None) -> None:
     if parent is None and (order.name == BUILT_IN) == (order.members is not None):
         raise MarketdimError(
-            f"Give --members FILE or --prices-from for any universe but {BUILT_IN}, which has the index's members."
+            f"Give --members, --holdings or --prices-from. Only {BUILT_IN} has members that are built in."
         )
     if parent and parent.source == "yahoo" and order.name == BUILT_IN:
         raise MarketdimError(f"On Yahoo's prices the name {BUILT_IN} is kept for the index. Choose another.")
