@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import compress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -18,24 +18,25 @@ from app.files.members import stock_lines
 from app.files.numbers import read_numbers
 from app.files.options import ReadOptions
 from app.files.size_headings import Measure, is_short_side, size_columns
-from app.files.stock_rows import without_tickers
 from app.files.table import Table
-from app.files.text import has_semicolons
+from app.files.text import delimiter_of
 from marketdim.arrays import Floats
-from marketdim.data.screen import MOST_LACKING
 from marketdim.data.tickers import canonical_ticker
 from marketdim.errors import MarketdimError
 from marketdim.wording import quoted
 
 _SIDES = re.compile(r"(position|pos)?(side|direction|longshort|longorshort|ls|buysell)(indicator|flag)?")
-_MAY_BE_SIDES = re.compile(r"(position|account|acct|holding)?(type)?|book")
+_OF_TIME = re.compile(r"term|period|gain|tax|duration|maturity|horizon|ltst|stlt")  # which is also long or short
 _SHORT = re.compile(r"(?i)s|sh|sell|sold|-1?|short\b(?!.?(term|dur)).*")
 _LONG = re.compile(r"(?i)l|b|buy|bought|\+1?|1|long\b.*")
 _GROUP = re.compile(
     r"(?i)(?:(?:equity|equities|stocks?)\W+)?(long|short)s?(?: (?:position|stock|equit|book|sale)\w*)?\W*"
 )
+_YES = ("true", "yes", "y", "x", "1")
 _ACCOUNTS = re.compile(r"(client)?(account|acct|portfolio|depot)(number|no|name|id)?")
 _TRAILING_MINUS = re.compile(r"^(.*\d.*?) ?-$")
+_NEGATIVE = re.compile(r"\D*[-−(][^1-9]*[1-9].*|.*[1-9].*-")
+_THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}(,\d{3})+\D*")  # money has no third decimal
 _TOO_SMALL = re.compile(r"^< ?0[.,]\d+")  # to state, as in <0.01%
 
 
@@ -72,10 +73,20 @@ class Book:
             return None
         for column in columns:
             self._check_one_unit(column)
-        values = read_numbers(self._table(), columns, self.options.decimal, any_scale=measure == "weight")
+        marked = [cell for column in columns for cell in self.cells(column) if re.search("[.,]", cell)]
+        is_whole_money = measure == "value" and marked and all(map(_THOUSANDS.fullmatch, marked))
+        decimal = self.options.decimal or ("point" if is_whole_money else None)
+        values = read_numbers(self._table, columns, decimal, any_scale=measure == "weight")
         signed = np.where([is_short_side(self.names[column]) for column in columns], -np.abs(values), values)
         return np.where(np.isnan(signed).all(axis=1), np.nan, np.nansum(signed, axis=1))
 
+    def negatives(self, measure: Measure) -> list[bool]:
+        """Without reading the numbers, since a fault in a column that is not used is no reason to stop."""
+        if len(columns := self.columns(measure)) == 1 and not is_short_side(self.names[columns[0]]):
+            return [bool(_NEGATIVE.fullmatch(cell)) for cell in self.cells(columns[0])]
+        return [False] * len(self.lines) if (values := self.numbers(measure)) is None else (values < 0).tolist()
+
+    @cached_property
     def _table(self) -> Table:
         def plain(cell: str) -> str | None:
             return _TOO_SMALL.sub("0", _TRAILING_MINUS.sub(r"-\1", cell)) or None
@@ -83,8 +94,8 @@ class Book:
         columns = [pa.chunked_array([[*map(plain, self.cells(it))]], pa.string()) for it in range(len(self.names))]
         is_text = self.path.suffix.lower() not in WORKBOOKS + PARQUET
         numbers = np.array([number for number, _ in self.lines])
-        semicolons = is_text and has_semicolons(self.path, self.options.encoding)
-        return Table(str(self.path), "", [self.names], self.names, columns, numbers, semicolons)
+        may_group_by_points = is_text and delimiter_of(self.path, self.options.encoding) in ";\t"
+        return Table(str(self.path), "", [self.names], self.names, columns, numbers, may_group_by_points)
 
     def _check_one_unit(self, column: int) -> None:
         cells = self.cells(column)
@@ -112,6 +123,7 @@ def book_of(path: Path, table: MemberTable, options: ReadOptions, is_only_table:
             raise MarketdimError(
                 f"{path}, line {number} has more cells than the header. Put numbers that hold a comma in quotes."
             )
+    sides = _sides(path, names, lines, column)
     accounts = [place for place, name in enumerate(names) if _ACCOUNTS.fullmatch(plain_name(name))]
     return Book(
         path,
@@ -119,24 +131,9 @@ def book_of(path: Path, table: MemberTable, options: ReadOptions, is_only_table:
         names,
         lines,
         [canonical_ticker(row[column]) for _, row in lines],
-        [_side(path, names, line, groups[line[0]]) for line in lines],
+        [groups[line[0]] if side is None else side for line, side in zip(lines, sides, strict=True)],
         [tuple(row[place] for place in accounts) for _, row in lines],
     )
-
-
-def check_tickers(book: Book, table: MemberTable) -> None:
-    """A stock without a ticker has no prices either, so the same tenth of the gross value is the most."""
-    names = without_tickers(book.names, [row for _, row in table.lines], table.ticker_column)
-    nameless = replace(book, lines=list(compress(table.lines, names)))
-    measures: tuple[Measure, ...] = ("weight", "value")
-    for measure in measures if nameless.lines else ():
-        if (lacking := nameless.numbers(measure)) is not None and (known := book.numbers(measure)) is not None:
-            part = np.nansum(np.abs(lacking))
-            if part > MOST_LACKING * (whole := part + np.nansum(np.abs(known))):
-                raise MarketdimError(
-                    f"{nameless.place(0)}: {quoted(next(filter(None, names)))} has no ticker. Such rows make up "
-                    f"{part / whole:.0%} of the gross value, so add their tickers or remove them."
-                )
 
 
 def _may_be_size(cell: str) -> bool:
@@ -161,12 +158,21 @@ def _sides_of_groups(table: MemberTable) -> Iterator[tuple[int, bool | None]]:
             yield number, True if group and group[1].lower() == "short" else None
 
 
-def _side(path: Path, names: Row, line: Line, default: bool | None) -> bool | None:
-    for name, cell in zip(map(plain_name, names), line[1], strict=False):
-        if _SIDES.fullmatch(name) and kind_of(cell) != "missing":
-            if not (_SHORT.fullmatch(cell) or _LONG.fullmatch(cell)):
-                raise MarketdimError(f"{path}, line {line[0]}: the side {quoted(cell)} is neither long nor short.")
-            return bool(_SHORT.fullmatch(cell))
-        if name and _MAY_BE_SIDES.fullmatch(name) and cell.lower() in ("short", "s"):
-            return True
-    return default
+def _sides(path: Path, names: Row, lines: list[Line], ticker_column: int) -> list[bool | None]:
+    """Whether each is short, from a column that is called the side, or whose words show it to be."""
+    for column, name in enumerate(map(plain_name, names)):
+        cells = [row[column].lower() for _, row in lines]
+        words = {cell for cell in {*cells} if kind_of(cell) != "missing"}
+        if _SIDES.fullmatch(name) and words:
+            for number, row in lines:
+                if row[column].lower() in words and not (_SHORT.fullmatch(row[column]) or _LONG.fullmatch(row[column])):
+                    raise MarketdimError(
+                        f"{path}, line {number}: the side {quoted(row[column])} is neither long nor short."
+                    )
+            return [bool(_SHORT.fullmatch(cell)) if cell in words else None for cell in cells]
+        if re.fullmatch(r"(?i)(is.?)?short\??", names[column]) and words and words <= {*_YES, "false", "no", "n", "0"}:
+            return [cell in _YES or None for cell in cells]
+        is_plain = words <= {"long", "short", "cash", "margin"} or words == {"l", "s"}
+        if is_plain and words & {"short", "s"} and column != ticker_column and not _OF_TIME.search(name):
+            return [cell in ("short", "s") or None for cell in cells]
+    return [None] * len(lines)

@@ -28,6 +28,12 @@ def rates_for_values(books: Sequence[Book]) -> Floats:
     if not is_converted and (rates := stated(books, "rate")) is not None:
         return rates
     _refuse_mixed(books, [each for book in books for each in _written(book, "value")], "values")
+    if (
+        len({each for book in books for each in _named(book)})
+        == len({it for book in books for it in _listed(book)})
+        == 1
+    ):
+        return np.ones(sum(len(book.lines) for book in books))
     ratios = np.concatenate([_values_over_products(book) for book in books])
     named = np.array([each for book in books for each in _named(book)], object)
     if not named.any() and np.isfinite(ratios).any():

@@ -18,7 +18,7 @@ DATE_NAMES = (
 )
 TICKER_NAMES = (
     *("ticker", "tickers", "symbol", "symbols", "tickersymbol", "stocksymbol", "stockticker", "holdingticker"),
-    *("tic", "sym", "ric", "permno", "tckrsymb"),
+    *("issuerticker", "emittententicker", "bloombergticker", "bbgticker", "tic", "sym", "ric", "permno", "tckrsymb"),
 )
 SURE_TICKER_NAMES = tuple(name for name in TICKER_NAMES if len(name) > 3)  # SYM and TIC are also tickers
 LABEL_NAMES = (

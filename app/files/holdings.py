@@ -6,11 +6,12 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from app.files.books import book_of, check_tickers
+from app.files.books import book_of
 from app.files.formats import read_rows
 from app.files.headings import Row
 from app.files.member_tables import MemberTable, find_member_tables
 from app.files.members import read_sectors
+from app.files.nameless import check_tickers
 from app.files.options import ReadOptions
 from app.files.sizes import read_sizes
 from app.files.snapshots import day_in_title, has_dates, snapshots_by_title, snapshots_of

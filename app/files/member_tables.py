@@ -17,7 +17,17 @@ from marketdim.errors import MarketdimError
 
 log = logging.getLogger(__name__)
 
-_LISTS = ("members", "member", "constituents", "constituent", "holdings", "holding", "stocks", "identifier")
+_LISTS = (
+    "members",
+    "member",
+    "constituents",
+    "constituent",
+    "holdings",
+    "holding",
+    "stocks",
+    "identifier",
+    "financialinstrument",
+)
 _HEADINGS = TICKER_NAMES + _LISTS + LABEL_NAMES
 _SURE_HEADINGS = {name for name in TICKER_NAMES if len(name) > 5}
 _OF_EVENTS = re.compile(r"(trade|settle|transaction|activity|run|pay|ex|order)\w*date|datetime|datesold|proceeds")

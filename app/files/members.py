@@ -19,7 +19,7 @@ from marketdim.wording import listed, option, quoted
 
 log = logging.getLogger(__name__)
 
-_SECTORS = ("sector", "gicssector", "sectorname", "industry")
+_SECTORS = ("sector", "gicssector", "sectorname", "sektor", "industry")
 
 
 def read_members(path: Path, options: ReadOptions) -> Members:

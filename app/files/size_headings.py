@@ -8,14 +8,18 @@ from app.files.headings import Row
 
 Measure = Literal["weight", "value", "quantity", "price", "rate"]
 
-_WHOLE = r"(total|net|gross)?(port\w*|fund|acc(oun)?t|assets?|nav|aum|holdings?|net|total|mv|m(ar)?ke?tval\w*|etf|tna)"
-_MARKET_VALUE = r"(market|mkt|current|position|holdings?|total|fair|latest)+val(ue|uation)?|mv|[mk]\w+wert|valuation"
+_WHOLE = (
+    r"(total|net|gross)?(port\w*|funds?|acc(oun)?t|assets?|nav|aum|holdings?|net|total|mv|m(ar)?ke?tval\w*|etf|tna)"
+)
+_MARKET_VALUE = (
+    r"(net|market|mkt|current|position|holdings?|total|fair|latest)+val(ue|uation)?|n?mv|[mk]\w+wert|valuation"
+)
 # Patterns of plain names, in order of preference. A percent sign is spelled `pct`.
 _PATTERNS: dict[Measure, tuple[str, ...]] = {
     "weight": (
         r"(pct)?(port(folio)?|fund|net|current|actual|position|holding|marketvalue|end(ing)?)?"
-        r"(weight(s|ings?)?|wg?ts?|wght|gewicht(ung)?|poids|ponderation|peso|weging)(in)?(pct)?",
-        rf"pct(of)?{_WHOLE}|({_WHOLE}|position|exposure)pct|(pct)?(current)?allocation(pct)?|pct|fraction|anteil(pct)?",
+        r"(weight(s|ings?)?|wg?ts?|wght|gewicht(ung)?|poids|ponderation|peso|weging)(in)?(pct|bps?)?",
+        rf"pct(of)?{_WHOLE}|({_WHOLE}|position|exposure)pct|(pct)?(current)?allocation(pct)?|fraction|anteil(pct)?",
         r"(pct)?(target|model|index)(weight|allocation|pct)(pct)?|w",
     ),
     "value": (
@@ -29,7 +33,7 @@ _PATTERNS: dict[Measure, tuple[str, ...]] = {
         r"pos(ition)?|nominal",
     ),
     "price": (
-        r"(last|share|close|closing|market|mkt|current|mark|unit|latest)price|pxlast|pxclose|pricepershare",
+        r"(last|share|close|closing|market|mkt|current|mark|unit|latest)price|pxlast|pxclose|price(per)?share",
         r"price|last|close|closing|px|mark|(aktueller|letzter)?kurs|cours|koers|precio",
     ),
     "rate": (r"(fx|exchange|fxrate|exchangerate|rate)to",),  # to the base currency; a bare rate may be either way up

@@ -23,16 +23,16 @@ _FIX = "Add a column of weights or market values."
 
 def read_sizes(books: Sequence[Book], days: Sequence[date | None], traded_prices: TradedPrices | None) -> Floats:
     """(positions,) Of all the books in a row, negative where short. `days` are those on which they were valued."""
-    weights, values, quantities = signed = [stated(books, measure) for measure in _SIGNED]
-    shorts = _shorts(books, [each for each in signed if each is not None])
-    doubt = None if weights is None else _doubt_about(weights, books, days, shorts, has_values=values is not None)
-    if weights is not None and (not doubt or (values is None and quantities is None)):
+    has_values, has_quantities = (all(book.columns(measure) for book in books) for measure in _SIGNED[1:])
+    weights, shorts = stated(books, "weight"), _shorts(books)
+    doubt = None if weights is None else _doubt_about(weights, books, days, shorts, has_values)
+    if weights is not None and not (doubt and (has_values or has_quantities)):
         if doubt:
             raise MarketdimError(doubt)
         sizes, how = weights, _heading(books, "weight")
-    elif values is not None:
-        sizes, how = _filled(values, quantities, books) * rates_for_values(books), _heading(books, "value")
-    elif quantities is not None:
+    elif (values := stated(books, "value")) is not None:
+        sizes, how = _filled(values, books) * rates_for_values(books), _heading(books, "value")
+    elif (quantities := stated(books, "quantity")) is not None:
         prices, whose = _prices(books, quantities, days, traded_prices, doubt)
         sizes, how = np.where(quantities == 0, 0, quantities * prices), f"{_heading(books, 'quantity')} times {whose}"
     elif any(map(states_size, books[0].names)) and len(books) == 1:
@@ -58,10 +58,10 @@ def _row(books: Sequence[Book], index: int) -> tuple[str, str]:
     return book.place(row), quoted(book.tickers[row])
 
 
-def _shorts(books: Sequence[Book], signed: list[Floats]) -> list[bool]:
+def _shorts(books: Sequence[Book]) -> list[bool]:
     """An export may sign only one of its columns."""
     sides = [side for book in books for side in book.shorts]
-    negative = [any(each[index] < 0 for each in signed) for index in range(len(sides))]
+    negative = [any(signs) for book in books for signs in zip(*map(book.negatives, _SIGNED), strict=True)]
     for index, side in enumerate(sides):
         if side is False and negative[index]:
             place, ticker = _row(books, index)
@@ -76,22 +76,22 @@ def _doubt_about(
     if np.isnan(weights).any():
         place, ticker = _row(books, int(np.isnan(weights).argmax()))
         return f"{place}: the weight of {ticker} is missing or not a number."
-    parts: dict[date | None, dict[object, float]] = defaultdict(lambda: defaultdict(float))
+    parts: dict[date | None, dict[tuple[object, bool], float]] = defaultdict(lambda: defaultdict(float))
     accounts = [(number, account) for number, book in enumerate(books) for account in book.accounts]
     for day, account, is_short, weight in zip(days, accounts, shorts, np.abs(weights), strict=True):
         parts[day][account, is_short and has_values] += weight
     is_of_account = "acc" in _heading(books, "weight").lower()
-    for day, totals in parts.items():
-        several = len({account for account, own in zip(accounts, days, strict=True) if own == day}) > 1
+    for totals in parts.values():
+        several = len({account for account, _ in totals}) > 1
         wholes = sum(0.9 < total < 1.02 or 90 < total < 102 for total in totals.values())
         if (several and (has_values or is_of_account)) or (wholes > 1 and wholes == len(totals)):
             return f"{books[0].path}: its weights may be shares of each account or side, and only values can be added."
     return None
 
 
-def _filled(values: Floats, quantities: Floats | None, books: Sequence[Book]) -> Floats:
+def _filled(values: Floats, books: Sequence[Book]) -> Floats:
     """A closed position may have no value, and another only its quantity and price."""
-    if quantities is None or not np.isnan(values).any():
+    if not np.isnan(values).any() or (quantities := stated(books, "quantity")) is None:
         return values
     values = np.where(np.isnan(values) & (quantities == 0), 0, values)
     if (prices := stated(books, "price")) is None:

@@ -9,13 +9,14 @@ from datetime import date
 from app.files.books import Book
 from app.files.cells import kind_of
 from app.files.headings import find_name
-from app.files.member_dates import SNAPSHOT_DATES, read_days, read_spells, repeat_members
+from app.files.member_dates import ENDS, SNAPSHOT_DATES, read_days, read_spells, repeat_members
 from app.files.member_tables import MemberTable
 from marketdim.data.screen import MIN_STOCKS
 from marketdim.errors import MarketdimError
 from marketdim.wording import quoted
 
 _DATES = tuple(name for name in SNAPSHOT_DATES if name not in ("pricedate", "time"))
+_OF_LOTS = re.compile(r"(?i)acqui|purchas|trade|open|bought|buy|entry|settle|lot|kauf")
 _IN_TITLE = re.compile(r"(?i)\d{4}-\d\d-\d\d|\d\d?[-/. ]\w{1,9}[-/. ]\d{4}|\b[a-z]{3,9}\.? \d\d?, ?\d{4}")
 
 
@@ -30,23 +31,38 @@ def has_dates(table: MemberTable) -> bool:
 
 
 def snapshots_of(book: Book, table: MemberTable) -> Snapshots:
-    column = find_name(book.names, _DATES)
-    if column is None or all(kind_of(cell) == "missing" for cell in book.cells(column)):
+    if (column := _date_column(book)) is None:
         return _of_stays(book)
     others = [line for line in table.lines if kind_of(line[1][column]) == "date" and line[1][table.ticker_column]]
     (days,) = read_days(book.path, book.lines + others, (column,), book.options.date_order)
     held = days[: len(book.lines)]
     if None in held:
         raise MarketdimError(f"{book.place(held.index(None))}: the date is missing.")
-    groups = defaultdict(list)
-    for ticker, day in zip(book.tickers, held, strict=True):
-        groups[day].append(ticker)
+    groups = _tickers_by(book, held)
     if len(groups) > 1 and min(map(len, groups.values())) < MIN_STOCKS and not repeat_members([*groups.values()]):
         raise MarketdimError(
             f"{book.path}: the dates in {quoted(book.names[column])} are not those of snapshots, each of which lists "
             "all that was held. If they are dates of purchases or quotes, remove or rename the column."
         )
     return Snapshots([[day] for day in held], {day for day in days if day and day not in groups})
+
+
+def _date_column(book: Book) -> int | None:
+    """Under another heading, dates are those of snapshots if the same stocks recur, unless they are of purchases."""
+    if (column := find_name(book.names, _DATES)) is not None:
+        return None if all(kind_of(cell) == "missing" for cell in book.cells(column)) else column
+    for column, name in enumerate(book.names if find_name(book.names, ENDS) is None else ()):
+        are_dates = all(kind_of(cell) == "date" for cell in book.cells(column)) and not _OF_LOTS.search(name)
+        if are_dates and repeat_members([*_tickers_by(book, book.cells(column)).values()]):
+            return column
+    return None
+
+
+def _tickers_by(book: Book, days: Sequence[object]) -> dict[object, list[str]]:
+    groups = defaultdict(list)
+    for ticker, day in zip(book.tickers, days, strict=True):
+        groups[day].append(ticker)
+    return groups
 
 
 def _of_stays(book: Book) -> Snapshots:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from app.files.cells import SUMMARY, kind_of, plain_name
+from app.files.cells import kind_of, plain_name
 from app.files.headings import Row
 from app.files.size_headings import size_columns, states_size
 from app.files.tickers import SYMBOL
@@ -34,8 +34,10 @@ _MONEY_FUND = re.compile(r"(?i)\b(money (market|mkt|fund)|ca?sh (collateral|rese
 _DATED = r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* ?\d\d|\d\d?/\d\d?/\d\d"
 _CONTRACT = re.compile(rf"(?i)\b(futures?|fut|e-?mini|forward|fwd)\b|{_DATED}")
 _DEBT = re.compile(rf"(?i)\d%|\btreasury (bill|note|bond)\b|{_DATED}")
-# An option, a future as brokers write it, and a money-market fund or a core position.
-_OTHER_SYMBOL = re.compile(r"-?[A-Z.]+\d? *\d{6}[CP][\d.]+|\S+ \S*\d\d\S* .*\b[CP]|/\w+|[A-Z]{3}XX|\w+\*\*")
+# An option, a future as brokers write it, a money-market fund or a core position, and a currency.
+_OTHER_SYMBOL = re.compile(
+    r"-?[A-Z.]+\d? *\d{6}[CP][\d.]+|\S+ \S*\d\d\S* .*\b[CP]|/\w+|[A-Z]{3}XX|\w+\*\*|(?i:\w{3} curncy)"
+)
 _QUARTERLY_FUTURE = re.compile(r"[A-Z]{2}[HMUZ]\d")
 _NOT_PAR = re.compile(r"[2-9]|10|1.*1")  # a price other than 1
 _CUSIP = re.compile(r"\d{3}[0-9A-Z]{5}\d")
@@ -43,7 +45,7 @@ _QUOTED_BY_YAHOO = re.compile(r".+(=[XF]|-USD)")
 
 
 def states_sizes(names: Row) -> bool:
-    return any(states_size(name) or plain_name(name) in ("amount", "size") for name in names)
+    return any(states_size(name) or name.lower() in ("amount", "size", "%", "pct", "percent") for name in names)
 
 
 def is_bookkeeping(text: str) -> bool:
@@ -96,17 +98,22 @@ def are_stocks(names: Row, rows: Sequence[Row], ticker_column: int, is_only_tabl
     return list(map(is_stock, rows))
 
 
-def without_tickers(names: Row, rows: Sequence[Row], ticker_column: int) -> list[str | None]:
-    """The name in each row that would be a stock's if it had a ticker."""
-    is_blank = [bool(_PLACEHOLDER.fullmatch(row[ticker_column])) for row in rows]
+def lack_tickers(names: Row, rows: Sequence[Row], ticker_column: int) -> list[bool]:
+    """The rows that may be stocks though they have no ticker. Subtotals are among them."""
     filled = [[*row[:ticker_column], "X", *row[ticker_column + 1 :]] for row in rows]
-    texts = [_text(row, _columns(names, _DESCRIPTIONS)) for row in rows]
-    return [
-        text
-        if blank and is_stock and _ISSUER.search(text) and not _DEBT.search(text) and not SUMMARY.match(text)
-        else None
-        for text, blank, is_stock in zip(texts, is_blank, are_stocks(names, filled, ticker_column, False), strict=True)
-    ]
+    stocks, with_ticker = (are_stocks(names, each, ticker_column, False) for each in (rows, filled))
+    descriptions = _columns(names, _DESCRIPTIONS)
+
+    def may_be_company(row: Row) -> bool:
+        if not _PLACEHOLDER.fullmatch(cell := row[ticker_column]):
+            is_other = (
+                re.search(r"(?i)\d|total|curncy|\*", cell) or _OTHER_SYMBOL.fullmatch(cell) or is_bookkeeping(cell)
+            )
+            return not (is_other or _OTHER_CLASS.search(cell) or _DEBT_CLASS.search(cell))
+        name = _text(row, descriptions)
+        return all(kind_of(each) != "text" for each in row) or bool(_ISSUER.search(name) and not _DEBT.search(name))
+
+    return [not stocks[index] and with_ticker[index] and may_be_company(row) for index, row in enumerate(rows)]
 
 
 def _columns(names: Row, pattern: re.Pattern[str]) -> list[int]:

@@ -122,9 +122,9 @@ def read_text_rows(path: Path, encoding: str) -> list[Row]:
         return list(_rows(lines, delimiter))
 
 
-def has_semicolons(path: Path, encoding: str) -> bool:
+def delimiter_of(path: Path, encoding: str) -> str:
     with _decoding(path, encoding):
-        return _find_delimiter(_first_lines(path, encoding, _TOP_CHARACTERS[0])) == ";"
+        return _find_delimiter(_first_lines(path, encoding, _TOP_CHARACTERS[0]))
 
 
 def _open(path: Path) -> pa.NativeFile:

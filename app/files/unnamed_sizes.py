@@ -15,6 +15,7 @@ from app.files.size_headings import size_columns, states_size
 from marketdim.errors import MarketdimError
 
 _VAGUE = ("", "0", "size", "amount", "holding", "holdings")
+_PERCENT = re.compile(r"(?i)%|pct|percent(age)?")  # of the book, unless it has other numbers
 _MANY_DATES = 20
 _LEVERAGE = 4  # the most that the weights of a book are taken to add up to
 
@@ -38,9 +39,9 @@ def with_named_sizes(book: Book, table: MemberTable) -> Book:
     def called(name: str) -> Book:
         return replace(book, names=[name if at == column else each for at, each in enumerate(book.names)])
 
-    if is_vague and any(re.search(CURRENCY, cell) for cell in cells):
+    if is_vague and any(re.search(CURRENCY, cell) for cell in (book.names[column], *cells)):
         return called("value")
-    if is_vague and any("%" in cell for cell in cells):
+    if (is_vague and any("%" in cell for cell in cells)) or _PERCENT.fullmatch(book.names[column]):
         return called("weight")
     if _add_up_as_weights(called("weight"), table, column, is_vague):
         return called("weight")

@@ -1,12 +1,14 @@
 """Holdings with a column for each date, or for each stock."""
 
-from app.files.cells import COMPACT_DATE, kind_of, plain_name
+from app.files.cells import COMPACT_DATE, SUMMARY, kind_of, plain_name
 from app.files.headings import SURE_TICKER_NAMES, TICKER_NAMES, TOP_ROWS, Row, find_name
-from app.files.member_dates import Line
+from app.files.member_dates import SNAPSHOT_DATES, Line
 from app.files.member_tables import MemberTable
 from app.files.size_headings import states_size
 from app.files.tickers import SYMBOL
 from marketdim.data.screen import MIN_STOCKS
+
+_DATES = tuple(name for name in SNAPSHOT_DATES if name not in ("day", "data", "time"))  # which are tickers
 
 
 def unstacked(sheets: list[list[Row]]) -> MemberTable | None:
@@ -43,15 +45,27 @@ def _by_dates(names: Row, body: list[Line]) -> MemberTable | None:
 
 
 def _by_stocks(names: Row, body: list[Line]) -> MemberTable | None:
-    first = body[0][1]
-    is_dated = _is_day(first[0])
-    margin = int(is_dated or not names[0] or kind_of(first[0]) == "text")
-    stocks = [column for column in range(margin, len(names)) if names[column]]
-    if len(stocks) < MIN_STOCKS or not _are_numbers(first[margin:]) or not (is_dated or len(body) == 1):
+    body = [line for line in body if any(kind_of(cell) in ("number", "date") for cell in line[1])]
+    if not body or find_name(names, SURE_TICKER_NAMES) not in (None, 0) or any(map(_is_day, names)):
         return None
-    if find_name(names[margin:], SURE_TICKER_NAMES) is not None or any(_is_day(names[each]) for each in stocks):
+    dates = 0 if _is_day(body[0][1][0]) else find_name(names, _DATES)
+    if dates is not None:
+        body = [line for line in body if not SUMMARY.match(line[1][dates])]
+    stocks = [
+        column
+        for column, name in enumerate(names)
+        if name and column != dates and any(kind_of(row[column]) == "number" for _, row in body)
+    ]
+    if (
+        len(stocks) < MIN_STOCKS
+        or (dates is None and len(body) > 1)
+        or (dates != 0 and find_name(names, SURE_TICKER_NAMES) == 0)
+    ):
         return None
-    return _long([(at, [row[0] if is_dated else "", names[it], row[it]]) for at, row in body for it in stocks], [])
+    days = ["" if dates is None else row[dates] for _, row in body]
+    return _long(
+        [(at, [day, names[it], row[it]]) for day, (at, row) in zip(days, body, strict=True) for it in stocks], []
+    )
 
 
 def _is_day(cell: str) -> bool:

@@ -25,11 +25,14 @@ FORMS = {
     "percent": table("Symbol,Weight (%)", 50, 30, -20),
     "percent signs": table("Symbol,% of Portfolio", "50%", "30.0 %", "(20%)"),
     "leverage and cash": table("ticker,weight", 1.0, 0.6, -0.4) + "CASH,-0.2\nTotal,1\n",
+    "a total without a label": table("ticker,weight", 0.5, 0.3, -0.2) + ",0.6\n",
+    "subtotals of sectors": "Ticker,Weight\nHealth Care,80\nALFA,50\nBRVO,30\nReal Estate,-20\nCHRL,-20\n",
     "a zero weight": table("ticker,weight", 0.5, 0.3, -0.2) + "DLTA,0\n",
     "too small to state": table("Ticker,% of fund*", "50%", "30%", "-20%") + "DLTA,<0.01%\n",
     "weights before values": table("ticker,market value,weight", "1,0.5", "1,0.3", "1,-0.2"),
     "values before quantities": table("ticker,quantity,price,market_value", "1,1,5000", "1,1,3000", "-1,1,-2000"),
     "values": table("Symbol,Market Value", '"$5,000.00"', '"$3,000.00"', '"($2,000.00)"'),
+    "a terminal's": table("Security,Position,Price", "50,100", "60,50", "-100,20") + "USD Curncy,900,1\n",
     "a trailing minus": table("Symbol,MV", "5000.00", "3000.00", "2000.00-"),
     "a typographic minus": table("Symbol,Exposure", 5000, 3000, "−2000"),
     "quantities": table("Symbol,Cost Price,Shares,Last Price", "1,50,100", "1,60,50", "1,-100,20"),
@@ -37,6 +40,12 @@ FORMS = {
     "a side": table("Symbol,Side,Weight", "Long,50", "long,30", "SHORT,20"),
     "a side and a sign": table("Symbol,Long/Short,Weight", "L,50", "L,30", "S,-20"),
     "a side called position": table("Symbol,Position,Shares,Price", "Long,50,100", "Long,60,50", "Short,100,20"),
+    "a side under any heading": table("Symbol,Term,Sleeve,Weight", "Short,Long,50", "Long,Long,30", "Long,Short,20"),
+    "a flag for shorts": table("Symbol,is_short,NMV", "False,5", "False,3", "True,2"),
+    "whole dollars": table("Symbol,Value", '"1,250"', 750, -500),
+    "a percentage of something else": table("Symbol,Value,Gain,%", "5,1,25", "3,-1,-25", "-2,1,100"),
+    "a percentage alone": table("Symbol,Percent", 25, 15, -10),
+    "faults in columns that are not used": table("Symbol,Weight,Shares,Value", "5,?!,1.2M", "3,1,1", "2,-1k,1"),
     "a column for each side": table("Symbol,Long Value,Short Value", "5000,", "3000,", ",2000"),
     "a heading for each side": "Symbol,Value\nLONG\nALFA,5000\nBRVO,3000\nShort positions:\nCHRL,2000\n",
     "a table for each side": "Longs\nSymbol,Weight\nALFA,50\nBRVO,30\n\nShorts\nSymbol,Weight\nCHRL,20\n",
@@ -152,7 +161,9 @@ FAULTS = {
     "prices in mixed currencies.*GBX": table("ticker,currency,qty,price", "GBP,1,5", "GBP,1,3", "GBp,1,200"),
     "prices in mixed currencies.*'SHEL.L'": "ticker,qty,price\nALFA,1,5\nBRVO,1,3\nSHEL.L,1,2500\n",
     "shares of each account": "account,ticker,weight\n1,A,60\n1,B,40\n2,A,10\n2,C,90\n",
-    "line 4: 'CHRL INC' has no ticker.*20%": "ticker,name,weight\nALFA,ALFA INC,50\nBRVO,BRVO INC,30\n,CHRL INC,20\n",
+    "line 3 has no ticker.*30%": "ticker,weight\nALFA,50\n,30\nCHRL,20\n",
+    "line 2 has no ticker.*60%": "ticker,weight\nAlfa Widgets,60\nBRVO,30\nCHRL,10\n",
+    "line 4 has no ticker.*20%": "ticker,name,weight\nALFA,ALFA INC,50\nBRVO,BRVO INC,30\n,CHRL INC,20\n",
     "not those of snapshots": table("ticker,date,value", "2020-01-02,5", "2020-03-04,3", "2021-05-06,2"),
     "line 4: the date is missing": table("ticker,date,value", "2020-01-02,5", "2020-01-02,3", ",2"),
     "lists trades": "date,action,ticker,quantity,price\n2020-01-02,Buy,A,5,1\n2020-01-03,Sell,A,2,1\n",
@@ -178,11 +189,15 @@ FIRST, SECOND = date(2024, 1, 31), date(2024, 2, 29)
 HISTORIES = {
     "long": "date,ticker,weight\n2024-02-29,A,.25\n2024-02-29,C,.5\n2024-02-29,D,-.25\n"
     "2024-01-31,A,50\n2024-01-31,B,30\n2024-01-31,C,20\n",
+    "under a heading for starts": "From,ticker,value\n2024-01-31,A,5\n2024-01-31,B,3\n2024-01-31,C,2\n"
+    "2024-02-29,A,1\n2024-02-29,C,2\n2024-02-29,D,-1\n",
     "values as of": "Symbol,As of,Value\nA,31/01/2024,5\nB,31/01/2024,3\nC,31/01/2024,2\nCASH,31/01/2024,9\n"
     "A,29/02/2024,1\nB,29/02/2024,0\nC,29/02/2024,2\nD,29/02/2024,-1\n",
     "a column for each stock": "date,A,B,C,D,CASH\n2024-01-31,0.5,0.3,0.2,,0\n2024-02-29,0.25,0,0.5,-0.25,0.5\n",
     "the same in percent, with a title": "My weights\n\n,A,B,C,D\n20240131,50,30,20,NaN\n20240229,25,,50,-25\n",
     "the same in values, by its title": "Market values\ndate,A,B,C,D\n2024-01-31,500,300,200,\n2024-02-29,9,,18,-9\n",
+    "the same with notes, and days of a spreadsheet": "A,B,C,D,Total,Note,As of\n%,%,%,%,,,\n50,30,20,,100,ok,45322\n"
+    "25,,50,-25,50,ok,45351\n37,15,35,-12,,,Average\n",
     "a column for each date": "Ticker,Name,2024-01-31,2024-02-29\nA,A Inc,50%,25%\nB,B Inc,30%,\nC,C Inc,20%,50%\n"
     "D,D Inc,-,-25%\nTotal,,100%,50%\n",
     "a table for each date": "Holdings as of 2024-01-31\nSymbol,Value\nA,5\nB,3\nC,2\n\n"
