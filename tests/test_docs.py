@@ -96,7 +96,7 @@ def test_the_documented_commands_run(yahoo, monkeypatch, no_autoencoder):
     Path("downloads").mkdir()
     for ticker in prices:
         prices[ticker].rename("Adj Close").to_csv(f"downloads/{ticker}.csv")
-    pd.DataFrame({"Ticker": prices.columns, "Weight": 0.125}).to_excel("holdings.xlsx", index=False)
+    pd.DataFrame({"Ticker": prices.columns, "Weight": 0.125, "Sector": "Energy"}).to_excel("holdings.xlsx", index=False)
     prices.to_csv("prices.csv")
     prices.iloc[:-5].to_csv("history.csv")
     prices.iloc[-6:].to_csv("latest.csv")

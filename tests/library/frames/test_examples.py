@@ -23,7 +23,7 @@ def blocks(page):
     return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "models/README.md", "docs/library.md"])
+@pytest.mark.parametrize("page", ["README.md", "models/README.md", "docs/library.md", "docs/portfolios.md"])
 def test_the_pages_examples_run(page):
     prices = made_up_prices(days=240, stocks=45)
     prices.to_csv("prices.csv")
