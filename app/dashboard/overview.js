@@ -47,18 +47,10 @@ function draw() {
   fill("overview", el("div", cards.map(card)), more && el("button.link", { onclick: () => ((showsAll = true), draw()) }, more));
 }
 
-function glance(date, value) {
-  if (!value) return el("span.note", !date ? "No values yet" : value === null ? "Could not be loaded" : "Loading…");
+function glance(latestDate, value) {
+  if (!value) return el("span.note", !latestDate ? "No values yet" : value === null ? "Could not be loaded" : "Loading…");
   const { regime, fast_percentile: percentile } = value.context ?? {};
-  return [
-    regimePill(regime),
-    el(
-      "span.note",
-      "Fast ",
-      el("b", reading(FAST, value.estimates[FAST])),
-      regime && `, ${rank(percentile)}`,
-      " · ",
-      value.stale ? el("b.late", `${shortDate(value.date)}, late`) : shortDate(value.date),
-    ),
-  ];
+  const date = value.stale ? el("b.late", `${shortDate(value.date)}, late`) : el("span", shortDate(value.date));
+  const fast = el("span", "Fast ", el("b", reading(FAST, value.estimates[FAST])), regime && `, ${rank(percentile)}`);
+  return [regimePill(regime), el("span.note", fast, date)];
 }

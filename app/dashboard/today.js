@@ -32,7 +32,7 @@ export function showToday(subject) {
     el(
       "p.note",
       el("b", "Low means stress: "),
-      `stocks are moving as one. The number is how many directions their returns effectively take, when a ${step}'s weight halves every ${plural(method.half_life, step)}.`,
+      `stocks are moving as one. The number counts the effective directions in recent returns, with a half-life of ${plural(method.half_life, step)}.`,
     ),
   );
   const counted = `The principal components that explain ${threshold(method)} of the variance in the last ${dates(window)}.`;

@@ -131,7 +131,7 @@ def test_each_universe_is_described_with_its_own_parameters_and_spacing(visit, e
     expect(page.locator("#overlays")).to_contain_text("explain 90% of")
     page.get_by_label("Universe", exact=True).select_option("weekly")
     expect(page.locator("#tiles")).to_contain_text("99.5% of the variance in the last 25 weeks")
-    expect(page.locator("#standing")).to_contain_text("halves every 10 weeks")
+    expect(page.locator("#standing")).to_contain_text("half-life of 10 weeks")
     expect(page.locator("#track-record tbody tr").last).to_contain_text("20 weeks")
     expect(page.locator("#spectrum-note")).to_contain_text("to explain 99.5%.")
     expect(page.locator("#overlays")).to_contain_text("explain 99.5% of")

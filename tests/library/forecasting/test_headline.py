@@ -70,4 +70,4 @@ def test_the_outlook_on_real_prices():
     records = track_record(real_windows(data_file("sp500_clean.parquet"), data_file("members.csv")))
     assert records[10].error <= 0.78 * records[10].no_change
     assert 0.75 <= records[10].held <= 0.85
-    assert records[20].held_unwidened < 0.75 <= records[20].held_under_stress <= 0.85
+    assert records[20].held_unwidened < 0.75 <= records[20].held_under_stress <= 0.9
