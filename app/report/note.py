@@ -13,16 +13,22 @@ from app.queries.explanation import Explanation, explain
 from app.queries.freshness import freshness
 from app.queries.history import load_history
 from app.queries.lookup import NoValueError
+from app.queries.positions import positions_on
+from app.queries.sectors import Sector, are_stored, sectors_on
 from app.queries.spacing import Step, spacing_of
 from app.queries.status import universes_in_use
 from app.report.chart import Chart, chart_of
 from app.report.standing import Standing, dates_up_to, standing_of
 from app.storage.alerts import alerts_about
+from app.storage.database import DatabaseError
 from app.storage.universes import Universe
+from marketdim.analysis.positions import Position
+from marketdim.errors import MarketdimError
 
 IN_FULL = 8  # universes; the others get a line each
 ALERT_DAYS, MAX_ALERTS = 7, 5
 CHART_DATES = 252
+TOP_RISKS = 5
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,8 @@ class Detail:
     explanation: Explanation
     chart: Chart | None
     step: Step
+    risks: list[Position]  # a portfolio's largest
+    sectors: list[Sector]  # a market's that have a regime, the lowest percentile first
 
 
 class Mention(NamedTuple):
@@ -100,12 +108,30 @@ def _mention(alert: dict[str, Any]) -> Mention:
 
 
 def _detail(connection: sa.Connection, standing: Standing, day: date) -> Detail:
-    history = load_history(connection, standing.universe)
+    universe = standing.universe
+    history = load_history(connection, universe)
     days = dates_up_to(history, day)[-CHART_DATES:]
     table = history.table(["fast_dimension", "regime"], days[0], day)
     return Detail(
         standing,
-        explain(connection, standing.universe, day, None),
+        explain(connection, universe, day, None),
         chart_of(table["date"], table["fast_dimension"], [each == "stressed" for each in table["regime"]]),
         spacing_of(days).step,
+        _top_risks(connection, universe, day) if universe.method.kind == "portfolio" else [],
+        _judged_sectors(connection, universe, day) if are_stored(universe) else [],
     )
+
+
+def _top_risks(connection: sa.Connection, universe: Universe, day: date) -> list[Position]:
+    try:
+        positions = positions_on(connection, universe, day)
+    except DatabaseError:
+        raise
+    except MarketdimError:  # its inputs are gone, as the explanation says
+        return []
+    return [each for each in positions[:TOP_RISKS] if (each.risk_share or 0) > 0]
+
+
+def _judged_sectors(connection: sa.Connection, universe: Universe, day: date) -> list[Sector]:
+    judged = [each for each in sectors_on(connection, universe, day) if each.regime]
+    return sorted(judged, key=lambda each: each.fast_percentile or 0)

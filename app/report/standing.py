@@ -8,8 +8,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from app import calendar
-from app.queries.freshness import freshness
+from app.queries.freshness import due_date, freshness
 from app.queries.history import History
+from app.sources import source_of
 from app.storage.universes import Universe
 
 _DAY = timedelta(days=1)
@@ -70,8 +71,8 @@ def dates_up_to(history: History, day: date | None) -> list[date]:
 def _warning(
     connection: sa.Connection, universe: Universe, history: History, asked: date | None, update_at: time
 ) -> str | None:
-    fresh = freshness(connection, universe, update_at)
-    if fresh.stale and (asked is None or (fresh.latest or date.min) < calendar.session_before(asked + _DAY)):
-        return fresh.reason
+    due = min(due_date(calendar.now(), update_at), calendar.session_before(asked + _DAY) if asked else date.max)
+    if source_of(universe).is_live(universe) and not (history.valued and history.valued[-1] >= due):
+        return freshness(connection, universe, update_at).reason
     last = history.by_date[history.dates[at - 1]] if (at := bisect_right(history.dates, asked or date.max)) else None
     return f"{last.date} has no value: {last.reason}." if last and last.state != "published" else None

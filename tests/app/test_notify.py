@@ -3,7 +3,6 @@
 import email.policy
 import html
 import json
-import logging
 import re
 import ssl
 import subprocess
@@ -142,8 +141,7 @@ def test_a_long_text_with_line_breaks_is_cut_to_what_each_service_takes(services
     assert (recipients, message["Bcc"]) == (["ann@firm.test"], None)
 
 
-def test_a_failing_receiver_neither_blocks_nor_repeats_another(services, database, caplog):
-    caplog.set_level(logging.DEBUG)
+def test_a_failing_receiver_neither_blocks_nor_repeats_another(services, database):
     services.slack.status, services.teams.status = 410, 503
     services.mail.refuses = dict.fromkeys(["ann@firm.test", "bob@firm.test"], f"451 Later, {SECRET}")
     told = raise_one(NAME) + marketdim("update").stderr + marketdim("status").stdout

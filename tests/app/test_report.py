@@ -1,6 +1,8 @@
 """The morning note, from the command and from the route."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,16 @@ from tests.markets import exported, import_prices, made_up_prices, marketdim
 from tests.serving import MARKUP, ODD_NAME, answer, client_for, problem
 
 pytestmark = pytest.mark.usefixtures("no_autoencoder")
+
+SERVED = """
+import sys
+from fastapi.testclient import TestClient
+from app.api import create_app
+from app.settings import load_settings
+from app.storage.database import open_database
+client = TestClient(create_app(load_settings(), open_database(load_settings())), base_url="http://127.0.0.1")
+print(client.get("/report").status_code, {"torch", "pandas"} & set(sys.modules))
+"""
 
 
 def read(html):
@@ -73,6 +85,24 @@ def test_the_note_gives_what_the_api_gives_and_needs_nothing_else(settings, data
     assert page.select("script, img, i, a, iframe, object, [src]") == []
     assert [link["href"] for link in page.select("[href]")] == ["data:,"]
     assert not re.search(r"url\(|@import|https?:", html)
+
+
+def test_a_market_shows_its_stressed_sectors_and_a_portfolio_its_largest_risks():
+    prices = made_up_prices(days=160, stocks=50)
+    prices.iloc[-1, :25] *= 0.8
+    rows = [f"{ticker},{'<b>Oil</b>' if number < 25 else 'Food'}" for number, ticker in enumerate(prices)]
+    Path("members.csv").write_text("\n".join(["ticker,sector", *rows]))
+    Path("book.csv").write_text("ticker,weight\nS000,0.5\nS001,0.3\nS002,-0.2")
+    import_prices(prices, "market", "--members", "members.csv", "--window", 20)
+    import_prices(prices.iloc[:, :3], "book", "--holdings", "book.csv", "--window", 20)
+    client, [market, book] = own_client(), map(words, report().select(".universe"))
+    regimes = {each["sector"]: each["regime"] for each in answer(client, "/v1/sectors", universe="market")}
+    assert (regimes["<b>Oil</b>"], regimes["Food"] == "stressed") == ("stressed", False)
+    assert "Sectors. 1 of 2 is stressed, the lowest percentile first: <b>Oil</b>." in market
+    first, second, hedge = answer(client, "/v1/positions", universe="book")
+    assert f"S000 {first['risk_share']:.0%} (weight 50.0%) , S001 {second['risk_share']:.0%} (weight 30.0%) ." in book
+    assert hedge["risk_share"] < 0
+    assert subprocess.run([sys.executable, "-c", SERVED], capture_output=True, text=True).stdout == "200 set()\n"
 
 
 def test_an_earlier_date_knows_nothing_of_later_ones(dates):

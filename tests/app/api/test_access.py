@@ -129,8 +129,7 @@ def test_serve_returns_on_a_signal_and_loads_nothing_heavy(market, stop, monkeyp
     with subprocess.Popen([sys.executable, "-uc", SERVER], stdout=subprocess.PIPE, text=True) as process:
         try:
             address = process.stdout.readline().split()[-1]
-            paths = "/v1/dimension/latest/explain", "/v1/forecast", "/v1/dimension?format=csv", "/metrics", "/report"
-            for path in paths:
+            for path in ("/v1/dimension/latest/explain", "/v1/forecast", "/v1/dimension?format=csv", "/metrics"):
                 httpx2.get(address + path, timeout=60).raise_for_status()
         finally:
             process.send_signal(stop)
