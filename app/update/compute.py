@@ -17,9 +17,14 @@ from app.storage.publications import load_workings, publish
 from app.storage.runs import record_failures
 from app.update.revisions import next_entry, versions_of
 from marketdim.data.splits import Doubt, about_doubts
+from marketdim.registry import HEADLINE, estimators_for
 from marketdim.results import WindowResult
 from marketdim.wording import some_of
 from workers.jobs import Job
+
+# A long backfill takes two passes, since the headline and the regime cost a tenth of all the series.
+LONG_BACKFILL, NEWEST_WHOLE = 500, 8  # dates
+FIRST_PASS = estimators_for([HEADLINE, "fast_dimension"])
 
 
 @dataclass
@@ -29,27 +34,36 @@ class Work:
     report: Report
     vintage: Vintage
     versions: dict[str, str]
-    days: dict[date, Standing]
+    days: dict[date, Standing] = field(default_factory=dict)
     jobs: list[Job] = field(default_factory=list)
+    deferred: set[date] = field(default_factory=set)  # the dates that get only the first pass for now
     _failed: set[date] = field(default_factory=set)
     _doubts: set[Doubt] = field(default_factory=set)
     _left_out: set[str] = field(default_factory=set)
 
     @classmethod
     def queued(cls, connection: sa.Connection, report: Report, scope: Scope, timelines: Timelines) -> Self:
-        universe = report.universe
-        versions = versions_of(universe.method)
-        queue = queued_days(connection, universe, versions, scope.start or date.min, scope.end or date.max)
-        work = cls(report, timelines.vintage(universe), versions, {day.date: day for day in queue})
+        work = cls(report, timelines.vintage(report.universe), versions_of(report.universe.method))
+        work.queue(connection, scope, timelines)
+        return work
+
+    def queue(self, connection: sa.Connection, scope: Scope, timelines: Timelines) -> None:
+        """Again after a first pass, for what that has left."""
+        universe, self.jobs = self.report.universe, []
+        queue = queued_days(connection, universe, self.versions, scope.start or date.min, scope.end or date.max)
+        new = [day.date for day in queue if day.computed_inputs is None]
+        if self.deferred:
+            queue = [day for day in queue if day.date in self.deferred]
+        self.deferred = set(new[:-NEWEST_WHOLE] if len(new) >= LONG_BACKFILL and not self.deferred else ())
+        self.days = {day.date: day for day in queue}
         if queue:
             windows = timelines.load(connection, universe, queue[0].date, queue[-1].date).windows
             by_estimators = defaultdict(list)
             for day in reversed(queue):
-                by_estimators[work._outdated(day)].append(day.date)
+                by_estimators[FIRST_PASS if day.date in self.deferred else self._outdated(day)].append(day.date)
             for estimators, days in by_estimators.items():
                 chosen = windows.select(np.isin(windows.days, np.array(days, "datetime64[D]")))
-                work.jobs.append(Job(chosen, universe.method, estimators, with_features=True))
-        return work
+                self.jobs.append(Job(chosen, universe.method, estimators, with_features=True))
 
     def store(self, connection: sa.Connection, results: Sequence[WindowResult]) -> None:
         universe, dates = self.report.universe, [result.day for result in results]
@@ -59,7 +73,8 @@ class Work:
             day = self.days[result.day]
             if entry := next_entry(day, result, universe.method, self.vintage, previous.get(result.day)):
                 entries.append(entry)
-            done = versions_text({name: it for name, it in self.versions.items() if name not in result.failures})
+            ran = FIRST_PASS if result.day in self.deferred else self.versions
+            done = versions_text({name: self.versions[name] for name in ran if name not in result.failures})
             computed.append(replace(day, computed_inputs=day.inputs, computed_versions=done))
         publish(connection, universe, entries)
         save_days(connection, universe, computed)
@@ -69,7 +84,7 @@ class Work:
             self.report.revised += summary.date in previous and summary.revision > previous[summary.date][0].revision
         if len(results) < len(self.days):  # in case the run is cut short
             self.report.save()
-        self._failed.update(result.day for result in results if result.failures)
+        self._failed.update(result.day for result in results if result.failures and result.day not in self.deferred)
         self._doubts.update(doubt for result in results for doubt in result.doubts)
         if universe.method.kind == "portfolio":
             self._left_out.update(f"{ticker} ({why})" for result in results for ticker, why in result.excluded.items())

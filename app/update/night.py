@@ -47,8 +47,16 @@ class Night:
             reports = [Report(self._database, universe) for universe in universes]
         if self._scope.fetch:
             self._fetch(reports)
-        for works in self._rounds(reports):
+        with self._database.read() as connection:
+            timelines = Timelines(connection)
+        for works in self._rounds(reports, timelines):
             self._compute(works)
+            if unfinished := [work for work in works if work.deferred and work.report.state == "running"]:
+                with _failing([work.report for work in unfinished]):
+                    with self._database.read() as connection:
+                        for work in unfinished:
+                            work.queue(connection, self._scope, timelines)
+                    self._compute(unfinished)
             for work in works:
                 self._finish(work)
         return all(report.state == "succeeded" for report in reports)
@@ -69,9 +77,9 @@ class Night:
                     for report in fed:
                         report.trouble(str(error) if is_explained else f"The prices cannot be read: {error!r}.")
 
-    def _rounds(self, reports: Sequence[Report]) -> Iterator[list[Work]]:
+    def _rounds(self, reports: Sequence[Report], timelines: Timelines) -> Iterator[list[Work]]:
         with self._database.read() as connection:
-            timelines, fetched = Timelines(connection), {each.id: each for each in all_universes(connection)}
+            fetched = {each.id: each for each in all_universes(connection)}
         works: list[Work] = []
         for report in _running(reports):
             report.universe = fetched[report.universe.id]
