@@ -1,4 +1,4 @@
-"""A throwaway PostgreSQL server on 127.0.0.1."""
+"""A throwaway PostgreSQL server on 127.0.0.1, and PgBouncer in front of it."""
 
 import itertools
 import os
@@ -6,6 +6,8 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,6 +21,11 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def lacking(program):
@@ -69,6 +76,24 @@ class Postgres:
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+    @contextmanager
+    def pooled(self, **settings):
+        """The address of a new database behind a PgBouncer with these settings."""
+        program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin") or lacking("PgBouncer")
+        url, port = self.new_database(), free_port()
+        settings |= {"listen_addr": "127.0.0.1", "listen_port": port, "unix_socket_dir": "", "auth_file": "users"}
+        lines = ["[databases]", f"* = host=127.0.0.1 port={self.port}", "[pgbouncer]"]
+        lines += [f"{name} = {value}" for name, value in settings.items()]
+        (self.folder / "pgbouncer.ini").write_text("\n".join(lines))
+        (self.folder / "users").write_text(f'"marketdim" "{PASSWORD}"')
+        with subprocess.Popen([program, "--quiet", "pgbouncer.ini"], cwd=self.folder, user=self.user) as pooler:
+            try:
+                while pooler.poll() is None and not is_listening(port):
+                    time.sleep(0.02)
+                yield url.replace(f":{self.port}/", f":{port}/")
+            finally:
+                pooler.kill()
 
     def _run(self, program, *arguments):
         command = [self.programs / program, "-D", "data", *arguments]

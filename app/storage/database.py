@@ -9,7 +9,7 @@ import orjson
 import sqlalchemy as sa
 
 from app.settings import Settings
-from app.storage import locks, sqlite_files
+from app.storage import locks, poolers, sqlite_files
 from marketdim.errors import MarketdimError
 from migrations import HEAD
 
@@ -98,6 +98,7 @@ def _refused(cause: str) -> bool:
 def open_database(settings: Settings, create: bool = True) -> Database:
     """Connect, and bring the tables up to date."""
     database = connect(settings, create)
+    _check_sessions(database)
     if _stored_version(database) != HEAD:
         _migrate(database)
     if database.path:
@@ -140,6 +141,16 @@ def _address(settings: Settings, create: bool) -> sa.URL:
         except (sa.exc.ArgumentError, ValueError):
             pass  # the error would repeat the password
     raise MarketdimError("MARKETDIM_DATABASE_URL must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST:PORT/NAME.")
+
+
+def _check_sessions(database: Database) -> None:
+    with database._explained():
+        if database.path is None and poolers.shares_sessions(database.engine):
+            database.close()
+            raise DatabaseError(
+                "MARKETDIM_DATABASE_URL leads to a pooler in transaction mode, such as PgBouncer, behind which two "
+                "runs could write at once. Connect to PostgreSQL itself, or set pool_mode = session."
+            )
 
 
 def _stored_version(database: Database) -> str | None:
