@@ -1,4 +1,6 @@
 import stat
+import subprocess
+import sys
 
 from sqlalchemy import make_url
 
@@ -11,8 +13,8 @@ def contents(folder):
 
 
 def test_secrets_are_private_and_differ_between_deployments(tmp_path):
-    for name in ("one", "other"):
-        write_secrets(tmp_path / name, "postgres:5432")
+    write_secrets(tmp_path / "one", "postgres:5432")
+    subprocess.run([sys.executable, "-m", "app.deployment.first_start", tmp_path / "other"], check=True)
     one, other = contents(tmp_path / "one"), contents(tmp_path / "other")
     assert len(one) == 6
     assert all(one[name] != other[name] for name in one)
