@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,9 +23,9 @@ def replacing(path: Path, private: bool = False) -> Iterator[Path]:
     draft.touch(PRIVATE if private or inherits else 0o666, exist_ok=False)
     try:
         yield draft
-        with draft.open("rb") as file:
+        with draft.open("r+b") as file:  # Windows syncs only what is open for writing
             os.fsync(file.fileno())
-        if inherits:
+        if inherits and sys.platform != "win32":  # there, the folder says who may use a file
             with suppress(PermissionError):  # only a group's members may give it a file
                 shutil.chown(draft, group=target.stat().st_gid)
             shutil.copymode(target, draft)

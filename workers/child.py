@@ -2,10 +2,11 @@
 
 import os
 import pickle
-import sys
 import threading
 from queue import SimpleQueue
 from typing import BinaryIO
+
+from workers.lifeline import take_stdin
 
 
 def _listen(pipe: BinaryIO, calls: SimpleQueue[bytes]) -> None:
@@ -21,7 +22,7 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not land among the answers
     calls: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(sys.stdin.buffer, calls), daemon=True).start()
+    threading.Thread(target=_listen, args=(take_stdin(), calls), daemon=True).start()
     while True:
         try:
             function, *arguments = pickle.loads(calls.get())

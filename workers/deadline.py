@@ -36,7 +36,9 @@ class Watch:
 
     def look(self) -> None:
         process = psutil.Process(self._pid)
-        cpu, status = sum(process.cpu_times()[:2]), process.status()
+        # On Windows, a virtual environment's Python only waits for the real one, which is its child.
+        cpu = sum(sum(each.cpu_times()[:2]) for each in (process, *process.children()))
+        status = process.status()
         used, self._cpu = cpu - (cpu if self._cpu is None else self._cpu), cpu
         # It may be waiting for a disk or a core. Only Linux tells the latter from sleep.
         is_held_up = status == psutil.STATUS_DISK_SLEEP or (psutil.LINUX and status == psutil.STATUS_RUNNING)

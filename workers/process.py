@@ -18,6 +18,7 @@ from typing import Any
 from marketdim.results import WindowResult
 from workers.deadline import Watch, allowance, looking, resume_unborn
 from workers.jobs import ComputeError, Job, UnavailableError, WorkerDiedError, compute, rehearse
+from workers.lifeline import OWN_GROUP
 
 log = logging.getLogger(__name__)
 
@@ -144,4 +145,5 @@ def _spawn() -> subprocess.Popen[bytes]:
             stdout=subprocess.PIPE,
             env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
             process_group=0,
+            creationflags=OWN_GROUP,
         )

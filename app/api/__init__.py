@@ -1,5 +1,6 @@
 """The HTTP API, which stores nothing, and the dashboard's files. Nothing here may import torch or pandas."""
 
+import mimetypes
 from importlib.metadata import version
 from pathlib import Path
 
@@ -37,6 +38,8 @@ def create_app(settings: Settings, database: Database, default_universe: str = B
     for module in (dimension, workings, portfolios, changes, forecast, catalogue, alerts, health, metrics):
         app.include_router(module.router)
     app.add_api_route("/", lambda: FileResponse(DASHBOARD / "index.html"), include_in_schema=False)
+    for suffix, kind in ((".js", "text/javascript"), (".css", "text/css")):
+        mimetypes.add_type(kind, suffix)  # Windows' registry may call them plain text, which a browser will not run
     app.mount("/static", StaticFiles(directory=DASHBOARD))
     problems.install(app)
     key = settings.api_key.get_secret_value() if settings.api_key else None

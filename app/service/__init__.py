@@ -52,7 +52,8 @@ def schedule(settings: Settings) -> None:
     scheduler.start()
     log.info("Updating now, and then at %s in New York.", settings.update_at.strftime("%H:%M"))
     with suppress(KeyboardInterrupt):
-        stopped.wait()
+        while not stopped.wait(1):  # on Windows, Ctrl-C cannot interrupt a wait
+            pass
     scheduler.stop()
 
 

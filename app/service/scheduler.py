@@ -19,6 +19,7 @@ from app.storage.database import Database, DatabaseError
 from app.storage.deliveries import forget_refusals
 from app.storage.runs import recent_runs
 from app.storage.universes import all_universes
+from workers.lifeline import OWN_GROUP
 from workers.local import LocalWorkers
 
 log = logging.getLogger(__name__)
@@ -84,7 +85,9 @@ class Scheduler:
     def _run_child(self) -> bool:
         # -P keeps the current folder, which may hold a user's own app.py, off the path. Ctrl-C is for the parent.
         command = [sys.executable, "-P", "-m", "app.update"]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, env=self._environment, start_new_session=True) as child:
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, env=self._environment, start_new_session=True, creationflags=OWN_GROUP
+        ) as child:
             while child.poll() is None and not self._stopping.wait(0.1):
                 pass
             child.kill()  # closing its pipe would not end one that is stopped

@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import stat
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,6 +43,8 @@ def create_private(database: Path) -> None:
 
 def close_to_others(database: Path) -> None:
     """SQLite's own default lets everyone read. A group keeps its access if someone chose it or let it write."""
+    if sys.platform == "win32":  # there, the folder says who may use a file
+        return
     found = database.stat()
     if not found.st_mode & stat.S_IRWXO:
         return

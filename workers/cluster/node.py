@@ -66,14 +66,15 @@ def serve(address: str, host: str | None, options: ComputeOptions) -> None:
             pools["cpu"] = stack.enter_context(closing(cpu_pool(options.workers)))
             pools["cpu"].check(nightly)
         quiet_dask()
-        with suppress(asyncio.CancelledError):
+        with suppress(asyncio.CancelledError, KeyboardInterrupt):
             asyncio.run(_serve_all(link, host, pools, notes))
 
 
 async def _serve_all(link: Link, host: str | None, pools: dict[Kind, Pool], notes: list[str]) -> None:
     serving = asyncio.gather(*(_serve(link, host, kind, pool, notes) for kind, pool in pools.items()))
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+    with suppress(NotImplementedError):  # on Windows, where `asyncio.run` cancels at Ctrl-C
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
     await serving
 
 
