@@ -18,8 +18,7 @@ STATISTICS = 12  # numbers that the screen holds for each stock of a window
 
 def window_bytes(windows: Windows) -> int:
     """About what the estimators go through for the widest window, which is a measure of its work."""
-    stocks = int(windows.members.sum(axis=1).max(initial=1))
-    return 8 * windows.length * (stocks + SQUARES * windows.length)
+    return 8 * windows.length * (_width(windows) + SQUARES * windows.length)
 
 
 def windows_within(budget: int, windows: Windows, method: Method) -> int:
@@ -28,7 +27,7 @@ def windows_within(budget: int, windows: Windows, method: Method) -> int:
     Neighbours share their returns, except in a portfolio, where each may set others aside.
     """
     rows = STATISTICS + 4 * windows.length * (method.kind == "portfolio")
-    return max(budget // (8 * (rows * len(windows.tickers) + SQUARES * windows.length**2)), 1)
+    return max(budget // (8 * (rows * _width(windows) + SQUARES * windows.length**2)), 1)
 
 
 def evaluate(
@@ -54,6 +53,10 @@ def evaluate(
         )
         for day, (used, excluded), (window, doubts) in zip(windows.days.tolist(), names, outcomes, strict=True)
     ]
+
+
+def _width(windows: Windows) -> int:
+    return int(windows.members.sum(axis=1).max(initial=1))
 
 
 def _names(windows: Windows, screened: list[Screened]) -> Iterator[tuple[tuple[str, ...], dict[str, str]]]:

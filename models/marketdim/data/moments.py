@@ -12,17 +12,20 @@ from marketdim.arrays import Floats, Ints, Mask
 
 _RETURN_ROUNDING = 1e-6  # returns are float32
 _NO_RETURN = 50  # a table of points may hold anything, and exp must not overflow
+_ROWS_AHEAD = 8
+_MOST_SHARED = 4  # rows in a partial sum
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Moments:
     """What depends on a day alone is done once. The statistics are (windows, stocks).
 
-    Each window adds up its own rows in order. A running sum would round by where it began, and so by the chunk.
+    Each window adds up its own rows in a fixed order. A running sum would round by where it began, and so by the chunk.
     """
 
     returns: Floats  # (rows, stocks) NaN where one is missing
     windows: Sequence[slice]  # equally many rows each
+    _picked: tuple[Ints, int, Floats] | None = None  # the stocks last asked for, a first row, and their returns
 
     @classmethod
     def of_one(cls, returns: Floats) -> "Moments":
@@ -67,20 +70,16 @@ class Moments:
 
     def filled(self, window: int, stocks: Ints) -> Floats:
         """(days, stocks) A copy of the returns, with zeros where they are missing."""
-        rows = self._filled[self.windows[window]]
-        return rows.copy() if len(stocks) == rows.shape[1] else rows.take(stocks, axis=1)
+        return self._shared_rows(window, stocks).copy()
 
     def centred(self, window: int, stocks: Ints) -> Floats:
         """(days, stocks) Each stock less its mean, with zeros where it is missing or constant."""
-        rows, means = self.windows[window], self.means[window]
-        if len(stocks) == len(means):
-            table = self._filled[rows] - means
-        else:
-            table = self.filled(window, stocks)
-            table -= means[stocks]
+        table = self._shared_rows(window, stocks) - self.means[window][stocks]
         if len(columns := self._needs_zeros[window][stocks].nonzero()[0]):
             few = stocks[columns]
-            cells = np.flatnonzero(self._missing[rows].take(few, axis=1) | (self.lengths[window][few] == 0))
+            cells = np.flatnonzero(
+                self._missing[self.windows[window]].take(few, axis=1) | (self.lengths[window][few] == 0)
+            )
             table[cells // len(few), columns[cells % len(few)]] = 0
         return table
 
@@ -98,10 +97,26 @@ class Moments:
     def _needs_zeros(self) -> Mask:
         return (self.gaps > 0) | (self.lengths == 0)
 
+    def _shared_rows(self, window: int, stocks: Ints) -> Floats:
+        """A view. Picking columns is slow, so it picks a few more rows, for the next windows with these `stocks`."""
+        rows = self.windows[window]
+        if len(stocks) == self.returns.shape[1]:
+            return self._filled[rows]
+        if self._picked and self._picked[0] is stocks:
+            _, first, picked = self._picked
+            if first <= rows.start and rows.stop <= first + len(picked):
+                return picked[rows.start - first : rows.stop - first]
+        self._picked = stocks, rows.start, self._filled[rows.start : rows.stop + _ROWS_AHEAD].take(stocks, axis=1)
+        return self._picked[2][: self.length]
+
     def _totals(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Neighbours share the sums of two rows, and of four, where those divide a window."""
+        step = 1
+        while step < _MOST_SHARED and self.length % (2 * step) == 0:
+            values, step = values[:-step] + values[step:], 2 * step
         totals = np.empty((len(self.windows), values.shape[1]), values.dtype)
         for rows, total in zip(self.windows, totals, strict=True):
-            np.add.reduce(values[rows], axis=0, out=total)
+            np.add.reduce(values[rows.start : rows.stop : step], axis=0, out=total)
         return totals
 
 

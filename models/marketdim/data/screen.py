@@ -134,10 +134,10 @@ def _screen(
 ) -> list[Screened]:
     """The arrays are (windows, stocks). Returns that are set aside never cost a stock its place."""
     verdicts = _verdicts(moments, members, method, spreads_in_question)
-    kept, spreads = verdicts == KEPT, moments.spreads.copy()
+    spreads = moments.spreads.copy()
     windows = [
-        Screened(moments, at, kept[at].nonzero()[0], verdicts[at][listed], method.centres, judged=judgements.get(at))
-        for at, listed in enumerate(members)
+        Screened(moments, at, stocks, verdicts[at][members[at]], method.centres, judged=judgements.get(at))
+        for at, stocks in enumerate(_positions(verdicts == KEPT))
     ]
     for index, judged in judgements.items():
         if (set_aside := judged > BELIEVED).any():
@@ -153,6 +153,14 @@ def _screen(
     if weights is not None:
         _weigh(windows, weights, verdicts, spreads, moments.returns[[rows.stop - 1 for rows in moments.windows]])
     return windows
+
+
+def _positions(kept: Mask) -> Iterator[Ints]:
+    """Of each window's stocks. Neighbours that keep the same ones get the same array."""
+    for own, has_changed in zip(kept, [True, *(kept[1:] != kept[:-1]).any(axis=1)], strict=True):
+        if has_changed:
+            stocks = own.nonzero()[0]
+        yield stocks
 
 
 def _weigh(windows: list[Screened], weights: Floats, verdicts: Ints, spreads: Floats, newest: Floats) -> None:

@@ -1,12 +1,14 @@
 """Computing windows in the caller's process, or on joblib's where it asks for them."""
 
+import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from functools import lru_cache
 from itertools import chain
 from numbers import Integral
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from marketdim.data.windows import Windows
 from marketdim.errors import MarketdimError
@@ -25,7 +27,13 @@ def one_thread(trains: bool = False) -> AbstractContextManager[Any]:
     if trains:
         require_torch()
         import torch  # noqa: F401  (only a library that is loaded can be limited)
-    return threadpool_limits(1)
+    return _thread_pools(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding them takes as long as a chunk of small windows, so it is done again only after an import."""
+    return ThreadpoolController()
 
 
 def with_bar(items: Iterable[_Item], shown: bool, unit: str, total: int | None = None) -> Iterable[_Item]:
