@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -9,9 +10,10 @@ import pandas as pd
 import torch
 from threadpoolctl import threadpool_limits
 
-from marketdim.data.screen import screen
+from marketdim.data.screen import screen_windows
 from marketdim.data.windows import Windows
 from marketdim.evaluate import evaluate
+from marketdim.geometry.stack import Stack
 from marketdim.method import Method
 from tests.reference.plain import full_network_spectrum, sklearn_spectrum
 from tests.reference.planted import planted
@@ -29,10 +31,12 @@ def simulated(stocks: int) -> Windows:
     return Windows(returns, tickers, METHOD.window, ends, days, np.ones((WINDOWS, stocks), bool), days[ends])
 
 
-def plain_autoencoder(windows: Windows) -> None:
-    torch.set_flush_denormal(True)  # the peer gets every advantage, our fast screen too
-    for index in range(len(windows)):
-        full_network_spectrum(screen(windows.raw(index), METHOD).table)
+def plain_autoencoder(windows: Windows, on_scores: bool = False) -> None:
+    """The peer gets every advantage: our screen, and if asked our scores, which spare it the width."""
+    stack = Stack.of_windows([window for window, _ in screen_windows(windows, METHOD)], None, METHOD)
+    torch.set_flush_denormal(True)
+    for table in stack.scores if on_scores else stack.tables:
+        full_network_spectrum(table)
     torch.set_flush_denormal(False)
 
 
@@ -60,14 +64,17 @@ def compare(estimator: str, peer: Callable[[Windows], None], windows: Windows, p
 
 def main() -> None:
     index = real_windows(data_file("sp500_clean.parquet"), data_file("members.csv")).select(slice(900, 900 + WINDOWS))
-    print("| Work | Ours, ms | Peer | Peer, ms | Times faster | Target |\n|---|---|---|---|---|---|")
-    for work, estimator, windows, peer, name, peer_windows, target in (
-        ("Autoencoder, S&P 500", "autoencoder", index, plain_autoencoder, "`torch.nn`", 8, 8),
-        ("Autoencoder, 3,000 simulated stocks", "autoencoder", simulated(3000), plain_autoencoder, "`torch.nn`", 3, 30),
-        ("PCA, S&P 500", "pca", index, plain_pca, "pandas and scikit-learn", WINDOWS, 6),
+    wide, on_scores = simulated(3000), partial(plain_autoencoder, on_scores=True)
+    print("| Work | Ours, ms | Peer | Peer, ms | Times faster |\n|---|---|---|---|---|")
+    for work, estimator, windows, peer, name, peer_windows in (
+        ("Autoencoder, S&P 500", "autoencoder", index, plain_autoencoder, "`torch.nn` on the window", 8),
+        ("Autoencoder, S&P 500", "autoencoder", index, on_scores, "`torch.nn` on our scores", 8),
+        ("Autoencoder, 3,000 simulated stocks", "autoencoder", wide, plain_autoencoder, "`torch.nn` on the window", 3),
+        ("Autoencoder, 3,000 simulated stocks", "autoencoder", wide, on_scores, "`torch.nn` on our scores", 8),
+        ("PCA, S&P 500", "pca", index, plain_pca, "pandas and scikit-learn", WINDOWS),
     ):
         ours, theirs = compare(estimator, peer, windows, peer_windows)
-        print(f"| {work} | {ours:.2f} | {name} | {theirs:.1f} | {theirs / ours:.1f} | {target} |")
+        print(f"| {work} | {ours:.2f} | {name} | {theirs:.1f} | {theirs / ours:.1f} |", flush=True)
 
 
 if __name__ == "__main__":
