@@ -12,7 +12,9 @@ import httpx2
 import pandas as pd
 import pytest
 import schemathesis
+import yaml
 from prometheus_client.parser import text_string_to_metric_families
+from pydantic import SecretStr
 
 from app.api import create_app
 from app.api.cache import MAX_BYTES
@@ -120,8 +122,19 @@ def test_the_grafana_recipe(address):
     assert list(rows[0]) == [column["selector"] for column in query["columns"]]
 
 
+def test_the_grafana_recipe_with_a_key(market):
+    settings, database = market
+    with listening(create_app(settings.model_copy(update={"api_key": SecretStr("horse")}), database)) as address:
+        [source] = yaml.safe_load(recipes("yaml", address)[0].replace("$MARKETDIM_API_KEY", "horse"))["datasources"]
+        url = re.sub(r"(start|end)=\$\{\w+\}&", "", json.loads(recipes("json", address)[0])["url"])
+        assert url.startswith(tuple(source["jsonData"]["allowedHosts"]))
+        token = source["secureJsonData"][source["jsonData"]["auth_method"]]
+        assert httpx2.get(url, headers={"Authorization": f"Bearer {token}"}).json()
+        assert httpx2.get(url).status_code == 401
+
+
 def test_the_prometheus_recipe(address, client):
-    scraping, rules = recipes("yaml", address)
+    _, scraping, rules = recipes("yaml", address)
     response = httpx2.get(address + re.search(r"metrics_path: (\S+)", scraping)[1])
     assert response.headers["content-type"].startswith("text/plain; version=0.0.4")
     samples = {
