@@ -3,7 +3,8 @@
     python -m benchmarks.portfolios PATH_OF_A5FCEAA [PORTFOLIOS]
 
 Each portfolio has 40 of 500 stocks and a year of prices. Computing all those years would take an hour, so only the
-first portfolio's is computed, and the others' past publications are copies of it. The night itself is whole and real.
+first portfolio's is computed, and the others' past publications and forecasts are copies of it.
+The night itself is whole and real.
 """
 
 import json
@@ -75,15 +76,19 @@ class Installation:
         """Lay out every universe's dates, and take the first portfolio's publications for theirs."""
         self.run(DAYS - 1, ["update", "--end", str(date(2000, 1, 1))])
         [(first,)] = self.sql("SELECT id FROM universes WHERE name = 'p0'")
-        names = [row[1] for row in self.sql("PRAGMA table_info(publications)") if row[1] not in ("id", "universe_id")]
+        for table, order in (("publications", "id"), ("forecasts", "origin")):
+            columns = [row[1] for row in self.sql(f"PRAGMA table_info({table})")]
+            names = [name for name in columns if name not in ("id", "universe_id")]
+            self.sql(
+                f"INSERT INTO {table} (universe_id, {', '.join(names)}) "
+                f"SELECT u.id, {', '.join(f'p.{name}' for name in names)} FROM universes u CROSS JOIN {table} p "
+                f"WHERE p.universe_id = ?1 AND u.id > ?1 ORDER BY u.id, p.{order}",
+                first,
+            )
+        [(versions,)] = self.sql("SELECT max(computed_versions) FROM days WHERE universe_id = ?", first)
         self.sql(
-            f"INSERT INTO publications (universe_id, {', '.join(names)}) "
-            f"SELECT u.id, {', '.join(f'p.{name}' for name in names)} FROM universes u CROSS JOIN publications p "
-            "WHERE p.universe_id = ?1 AND u.id != ?1 ORDER BY u.id, p.id",
-            first,
+            "UPDATE days SET computed_inputs = inputs, computed_versions = ? WHERE universe_id > ?", versions, first
         )
-        [(versions,)] = self.sql("SELECT max(computed_versions) FROM days")
-        self.sql("UPDATE days SET computed_inputs = inputs, computed_versions = ?", versions)
         self.sql("DELETE FROM settlements")
 
     def night(self, row: int) -> tuple[float, float]:

@@ -1,6 +1,9 @@
 """Databases that a5fceaa wrote open whole, through every migration since. make.py says what is in them."""
 
+import signal
 import stat
+import subprocess
+import sys
 from contextlib import closing
 from datetime import date
 
@@ -172,3 +175,61 @@ def test_it_is_closed_to_others_and_its_followed_files_are_guarded(released, set
     assert "'desk' follows" in marketdim("export", "-o", "desk.csv", exits=1).stderr
     marketdim("export", "-o", "out.csv")
     assert {stat.S_IMODE(path.stat().st_mode) for path in settings.home.iterdir()} == {0o600}
+
+
+@pytest.mark.usefixtures("no_autoencoder")
+def test_a_revision_whose_inputs_were_overwritten_says_so(released, settings, database):
+    day = recorded_export(released, "market").index[-12]
+    revisions = answer(client_for(settings, database), f"/v1/dimension/{day}/revisions", universe="market")
+    assert [each["inputs_kept"] for each in revisions] == [False, False, True]
+    assert "overwrote" in marketdim("verify", day, "--universe", "market", "--revision", 1, exits=1).stderr
+    assert "cannot be undone" in marketdim("undo", revisions[-1]["last_change"], exits=1).stderr
+
+
+@pytest.mark.usefixtures("no_autoencoder")
+def test_two_yahoo_universes_that_disagree_lose_nothing(released, settings, yahoo, monkeypatch):
+    """The index gets another return for one of the watchlist's stocks, and Yahoo has dropped the others' past."""
+    with closing(connect(settings, create=False)) as database, database.write() as connection:
+        which = "position = 100 AND universe_id = (SELECT id FROM universes WHERE name = 'sp500')"
+        connection.exec_driver_sql(f"UPDATE stocks SET ticker = 'S003' WHERE {which}")
+    prices = pd.read_csv("watchlist-prices.csv", index_col="date", parse_dates=True)
+    serve_prices(yahoo, prices.drop(columns="S003").iloc[-3:])
+    monkeypatch.setattr(calendar, "now", lambda: evening(date.fromisoformat(released["next_date"])))
+    marketdim("update", "--universe", "watchlist")
+    with closing(open_database(settings)) as database:
+        with database.read() as connection:
+            assert len({each.prices for each in all_universes(connection) if each.source == "yahoo"}) == 1
+        client, table = client_for(settings, database), recorded_export(released, "watchlist")
+        for address, old in released["api"].items():
+            if "as_of" in address and "watchlist" in address:
+                assert_holds(answer(client, address), old, address)
+        day = table.index[-1]
+        *_, old, new = answer(client, f"/v1/dimension/{day}/revisions", universe="watchlist")
+    assert (new["changed_stocks"], new["assets"]) == (["S003"], old["assets"])
+    assert exported("watchlist").index.tolist() == [*table.index, released["next_date"]]
+    for each in (old, new):
+        marketdim("verify", day, "--universe", "watchlist", "--revision", each["revision"])
+
+
+KILLED_AT = """
+import os, signal, sys
+import sqlalchemy as sa
+from app.settings import load_settings
+from app.storage.database import open_database
+
+@sa.event.listens_for(sa.Engine, "after_cursor_execute")
+def kill(connection, cursor, statement, *_):
+    if sys.argv[1] in statement:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+open_database(load_settings())
+"""
+
+
+@pytest.mark.usefixtures("no_autoencoder")
+def test_a_kill_during_the_migration_leaves_a_database_that_opens(released):
+    for statement in ("DROP TABLE stocks", "INSERT INTO log_returns", "DROP TABLE returns"):
+        assert subprocess.run([sys.executable, "-c", KILLED_AT, statement]).returncode == -signal.SIGKILL
+    expected = recorded_export(released, "desk")
+    assert exported("desk").pca_variance.equals(expected.pca_variance)
+    assert "DIFFERS" not in marketdim("verify", expected.index[-1], "--universe", "desk").stdout
