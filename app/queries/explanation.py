@@ -6,15 +6,14 @@ import numpy as np
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from app.queries.timeline import Vintage, load_timeline, load_window
+from app.queries.timeline import Vintage, load_timeline, load_window, method_behind
 from app.storage.changes import last_change
 from app.storage.members import load_sectors
 from app.storage.publications import Workings, load_workings
 from app.storage.universes import SourceName, Universe
 from marketdim.analysis import explain as why
-from marketdim.analysis.explanation import summary_of
-from marketdim.data.splits import Doubt, about_doubts
-from marketdim.data.timeline import about_resumptions
+from marketdim.analysis.explanation import explain_window
+from marketdim.data.splits import Doubt
 
 _STORED_PRECISION = 1e-4  # of the largest singular value; a restatement below this moves no part visibly
 _MOVED_ON = "The stored returns are no longer those that {} was computed from, so {}."
@@ -41,8 +40,8 @@ class Explanation(BaseModel):
 
 def explain(connection: sa.Connection, universe: Universe, day: date, as_of: datetime | None) -> Explanation:
     publication, workings = load_workings(connection, universe, day, day, as_of)[day]
-    timeline = load_timeline(connection, universe, Vintage.behind(universe, workings), day, day)
-    dates = timeline.windows.days[-2:].tolist()
+    windows = load_timeline(connection, universe, Vintage.behind(universe, workings), day, day).windows
+    dates, method = windows.days[-2:].tolist(), method_behind(universe, workings)
     answer = Explanation(
         date=day,
         universe=universe.name,
@@ -53,24 +52,18 @@ def explain(connection: sa.Connection, universe: Universe, day: date, as_of: dat
         excluded=[Exclusion(ticker=ticker, reason=reason) for ticker, reason in sorted(workings.excluded.items())],
         doubts=[Doubt.from_json(each) for each in workings.doubts],
     )
-    today = why.window_at(timeline.windows, -1, universe.method) if day in dates else None
+    today = why.window_at(windows, -1, method) if day in dates else None
     if today is None or not _is_behind(today, workings):
         return answer
     sectors = load_sectors(connection, universe, max(workings.last_change, last_change(connection, as_of)))
-    answer.components, answer.jumps = why.components(today, sectors), why.jumps(today)
-
-    yesterday = why.window_at(timeline.windows, -2, universe.method) if len(dates) == 2 else None
-    if yesterday is None:
-        answer.summary = "The day before has no value, so there is no change to explain."
-    elif today.days[-1] != np.datetime64(day):
-        answer.summary = about_resumptions([day])
-    elif (yesterday := _as_published(connection, universe, dates[0], yesterday, today, as_of)) is None:
+    yesterday = why.window_at(windows, -2, method) if len(dates) == 2 else None
+    published = yesterday and _as_published(connection, universe, dates[0], yesterday, today, as_of)
+    found = explain_window(windows, len(windows) - 1, method, sectors, published)
+    answer.components, answer.jumps = found.components, found.jumps
+    if found.change and not published:
         answer.summary = _MOVED_ON.format("the day before", "the change cannot be split")
     else:
-        answer.change = why.change(yesterday, today, universe.method)
-        answer.summary = summary_of(answer.change, today.weights is not None)
-    if todays := [doubt for doubt in answer.doubts if doubt.date == day]:
-        answer.summary += f" {about_doubts(todays)}"
+        answer.summary, answer.change = found.summary, found.change
     return answer
 
 
@@ -87,7 +80,7 @@ def _as_published(
     if workings is None or _is_behind(window, workings):
         return window
     windows = load_window(connection, universe, Vintage.behind(universe, workings), day)
-    own = why.window_at(windows, 0, universe.method) if len(windows) else None
+    own = why.window_at(windows, 0, method_behind(universe, workings)) if len(windows) else None
     return own if own and _is_behind(own, workings) and np.array_equal(own.days[1:], following.days[:-1]) else None
 
 

@@ -19,6 +19,7 @@ from app.storage.universes import PriceSet, Universe
 from marketdim.data.panel import Panel
 from marketdim.data.timeline import LOOK_BACK, Timeline, lay_out
 from marketdim.data.windows import Windows
+from marketdim.method import Method
 
 
 class Vintage(NamedTuple):
@@ -31,6 +32,11 @@ class Vintage(NamedTuple):
     def behind(cls, universe: Universe, workings: Workings) -> Self:
         """A universe may have moved to another price set since, but only to one of the same source."""
         return cls(replace(universe.prices, id=workings.price_set_id), workings.last_change)
+
+
+def method_behind(universe: Universe, workings: Workings) -> Method:
+    """The universe's own parameters stand in for any that the publication's release did not have."""
+    return Method.of(**universe.method.options() | workings.method)
 
 
 # What has been read, for the next universe on the same prices: the panel, and whether it begins at their first day.

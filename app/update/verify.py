@@ -8,13 +8,12 @@ from datetime import date
 import sqlalchemy as sa
 
 from app import calendar
-from app.queries.timeline import Vintage, load_window
+from app.queries.timeline import Vintage, load_window, method_behind
 from app.storage.database import Database
 from app.storage.publications import Publication, Workings, load_revisions
 from app.storage.universes import Universe, get_universe
 from marketdim.errors import MarketdimError
 from marketdim.estimators import PCA
-from marketdim.method import Method
 from marketdim.registry import ESTIMATORS
 from workers.jobs import Job
 from workers.options import ComputeOptions
@@ -48,7 +47,7 @@ def verify(
     estimators = [ESTIMATORS[each] for each in ESTIMATORS if each in workings.versions]
     if any(each.version != workings.versions[each.name] for each in estimators):
         log.info("An earlier release computed this revision, and its method may differ from this one's.")
-    method = Method.of(**universe.method.options() | workings.method)
+    method = method_behind(universe, workings)
     with Runner(options) as runner:
         [[result]] = runner.run(Job(windows, method, tuple(each.name for each in estimators or [PCA])))
     same_device = workings.device.partition(":")[0] == result.device.partition(":")[0]

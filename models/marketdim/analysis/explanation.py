@@ -31,17 +31,20 @@ class Explanation:
         return self.summary
 
 
-def explain_window(windows: Windows, index: int, method: Method, sectors: Mapping[str, str | None]) -> Explanation:
+def explain_window(
+    windows: Windows, index: int, method: Method, sectors: Mapping[str, str | None], before: parts.Window | None = None
+) -> Explanation:
+    """`before` takes the place of the window before, where that was published from other inputs."""
     day, (screened, doubts) = windows.days[index].item(), screen_window(windows, index, method)
     if (today := parts.window_at(windows, index, method)) is None:
         raise MarketdimError(f"{day} has no value: {screened.insufficient}.")
-    yesterday, change = parts.window_at(windows, index - 1, method) if index else None, None
+    yesterday, change = before or (parts.window_at(windows, index - 1, method) if index else None), None
     if yesterday is None:
         summary = "The day before has no value, so there is no change to explain."
     elif today.days[-1].item() != day:
         summary = about_resumptions([day])
     else:
-        summary = summary_of(change := parts.change(yesterday, today, method), today.weights is not None)
+        summary = _summary_of(change := parts.change(yesterday, today, method), today.weights is not None)
     if todays := [doubt for doubt in doubts if doubt.date == day]:
         summary += f" {about_doubts(todays)}"
     return Explanation(
@@ -58,7 +61,7 @@ def explain_window(windows: Windows, index: int, method: Method, sectors: Mappin
     )
 
 
-def summary_of(change: parts.Change, has_holdings: bool) -> str:
+def _summary_of(change: parts.Change, has_holdings: bool) -> str:
     """From what to what, through which day, and which stocks."""
     old, new = math.ceil(change.before), math.ceil(change.after)
     unrounded = f"{change.before:.1f} to {change.after:.1f} unrounded"
