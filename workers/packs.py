@@ -40,7 +40,7 @@ def packs_of(jobs: Sequence[Job]) -> list[Pack]:
     for number, job in enumerate(jobs):
         if windows := job.windows:
             first, last = windows.rows[[0, -1]].tolist()
-            # Marks name their stock by its ticker, which stands once for each job in a pack.
+            # A mark would hold for every job in the pack that has its stock.
             is_marked = any(first <= day <= last for _, day in windows.confirmed | windows.kept)
             key = repr(job.method), job.estimators, job.with_features, windows.rows.tobytes()
             alike[number if is_marked else key][number] = job
@@ -48,17 +48,21 @@ def packs_of(jobs: Sequence[Job]) -> list[Pack]:
 
 
 def _side_by_side(parts: Sequence[Windows]) -> Windows:
-    members = np.zeros((sum(map(len, parts)), sum(len(part.tickers) for part in parts)), dtype=bool)
+    """A stock stands once for all the parts that have the same returns for it."""
+    owned = [list(zip(part.tickers, map(np.ndarray.tobytes, part.returns.T), strict=True)) for part in parts]
+    places = {stock: place for place, stock in enumerate(sorted({stock for own in owned for stock in own}))}
+    returns = np.empty((len(parts[0].rows), len(places)), dtype=np.float32)
+    members = np.zeros((sum(map(len, parts)), len(places)), dtype=bool)
     weights = np.zeros(members.shape) if any(part.weights is not None for part in parts) else None
-    row = column = 0
-    for part in parts:
-        block = np.s_[row : (row := row + len(part)), column : (column := column + len(part.tickers))]
-        members[block] = part.members
+    row = 0
+    for part, own in zip(parts, owned, strict=True):
+        rows, columns = slice(row, row := row + len(part)), [places[stock] for stock in own]
+        returns[:, columns], members[rows, columns] = part.returns, part.members
         if weights is not None and part.weights is not None:
-            weights[block] = part.weights
+            weights[rows, columns] = part.weights
     return Windows(
-        returns=np.hstack([part.returns for part in parts]),
-        tickers=tuple(ticker for part in parts for ticker in part.tickers),
+        returns=returns,
+        tickers=tuple(ticker for ticker, _ in places),
         length=parts[0].length,
         ends=np.concatenate([part.ends for part in parts]),
         rows=parts[0].rows,
