@@ -53,7 +53,11 @@ def logged_changes(*options):
 
 def assert_same_series(actual, expected):
     """Counts are equal, and real values nearly: Yahoo's prices have seven digits."""
-    pd.testing.assert_frame_equal(actual, expected, rtol=1e-4, check_dtype=False)
+    learned = [name for name in expected if name.startswith("learned_")]  # rounded to two decimals
+    pd.testing.assert_frame_equal(
+        *(it.drop(columns=learned) for it in (actual, expected)), rtol=1e-4, check_dtype=False
+    )
+    pd.testing.assert_frame_equal(actual[learned], expected[learned], rtol=0, atol=0.011, check_dtype=False)
 
 
 def publications(database, universe="mine"):
