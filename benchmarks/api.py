@@ -107,12 +107,15 @@ def wait_for(url: str, process: subprocess.Popen) -> None:
 
 def rates(address: str, dates: Sequence[str]) -> Iterator[tuple[str, str, str, str]]:
     series = "/v1/dimension?series=pca_variance"
+    days = [path.rpartition("/")[2] for path in dates]
+    # The cache holds a few hundred answers of this size, so each of these 4,900 is gone before its turn comes again.
+    ranges = [f"{series}&start={start}&end={end}" for start in days[:70] for end in days[-70:]]
     work = {  # paths, and the target share of the empty route's rate
         "An empty FastAPI route": (["/empty"], ""),
-        f"A date, in turn of {len(dates):,}": (dates, "0.5×"),
-        "A date, at an address never seen before": ([f"{path}?_=#" for path in dates], "0.5×"),
-        "19 years of one series": ([series], "0.1×"),
-        "The same with a new timestamp each time, as from Grafana": ([f"{series}&end=2026-12-31T23:00:00.#Z"], "0.1×"),
+        "A date, at an address never seen before": ([f"{path}?_=#" for path in dates], "0.4×"),
+        "19 years of one series, between dates that no kept answer has": (ranges, "0.1×"),
+        f"A date that was asked for before, one of {len(dates):,}": (dates, ""),
+        "19 years that were asked for before": ([series], ""),
     }
     found: dict[str, list[float]] = {name: [] for name in work}
     for _ in range(ROUNDS):

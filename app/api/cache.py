@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 from cachetools import LRUCache
 from starlette.types import Message
 
+from app.api.ranges import Encoded, Format
 from app.queries.snapshots import Key, Snapshot, topped_up
 from app.storage.database import Database, DisconnectedError
 from marketdim.errors import MarketdimError
@@ -38,10 +39,16 @@ class _Answer(NamedTuple):
     size: int
 
 
+class _Table(NamedTuple):
+    version: Hashable
+    encoded: Encoded
+    size: int
+
+
 class Cache:
     def __init__(self, database: Database, update_at: time, usual_universe: str) -> None:
         self._database, self._update_at, self._usual = database, update_at, usual_universe
-        self._held: LRUCache[Key | bytes, _History | _Answer] = LRUCache(MAX_BYTES, lambda held: held.size)
+        self._held: LRUCache[Hashable, _History | _Answer | _Table] = LRUCache(MAX_BYTES, lambda held: held.size)
         self._looks: dict[Key, Future[Snapshot]] = {}
         self._lock = Lock()
         # Reading a whole past history must not delay a top-up.
@@ -60,6 +67,17 @@ class Cache:
         if snapshot and age < TRUSTED_FOR:
             return snapshot
         return await in_time(asyncio.shield(asyncio.wrap_future(look)))  # other requests wait for the same look
+
+    async def table(self, snapshot: Snapshot, names: tuple[str, ...], format: Format) -> Encoded:
+        with self._lock:
+            held = self._held.get(key := (snapshot.key, names, format))
+        if isinstance(held, _Table) and held.version == snapshot.version:
+            return held.encoded
+        encoded = await asyncio.to_thread(lambda: Encoded(snapshot.history.table(names, None, None), format))
+        if encoded.size <= MAX_BYTES // 4:
+            with self._lock:
+                self._held[key] = _Table(snapshot.version, encoded, encoded.size)
+        return encoded
 
     def keep(self, question: bytes, snapshot: Snapshot, messages: list[Message]) -> None:
         """To be sent for the same question again, until the snapshot changes."""

@@ -1,16 +1,13 @@
 """The parameters that routes share, with dates in every form in which dashboards send them."""
 
 import re
-from collections.abc import Callable, Coroutine
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated, Any, Literal
 
-from fastapi import Path, Query, Request, Response
-from fastapi.routing import APIRoute
+from fastapi import Path, Query
 from pydantic import PlainValidator, WithJsonSchema
 
 from app import calendar
-from app.api.problems import ProblemError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EPOCH_NUMBER = r"^(0|-?[0-9]{9,13})$"  # eight digits are a date, as in 20110808
@@ -28,22 +25,6 @@ def text_schema(word: str, rule: dict[str, Any]) -> dict[str, Any]:
 
 
 _QUERY_SCHEMA = text_schema("", _DATE_RULE)  # an empty form field means "not given"
-
-
-class StrictRoute(APIRoute):
-    """Refuses unknown query parameters under /v1 and /report: ignoring a mistyped one would answer another question."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle, names = super().get_route_handler(), [field.alias for field in self.dependant.query_params]
-
-        async def checked(request: Request) -> Response:
-            for name in request.query_params:
-                if name not in names and name != "_":  # clients add `_` to get past caches
-                    detail = f"Unknown parameter {name[:40]!r}. This route takes: {', '.join(names)}."
-                    raise ProblemError("invalid_parameter", detail)
-            return await handle(request)
-
-        return checked if self.path.startswith(("/v1/", "/report")) else handle
 
 
 def _moment(text: str) -> datetime:

@@ -1,5 +1,6 @@
 """What any weights would have given, on the prices that are stored. Nothing of them is kept or logged."""
 
+from marketdim.data.holdings import is_cash
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -40,10 +41,13 @@ class Portfolio:
 
 def try_portfolio(connection: sa.Connection, universe: Universe, weights: Mapping[str, float]) -> Portfolio:
     typed = [canonical_ticker(ticker) for ticker in weights]
-    spellings = other_spellings(set(typed), set(load_tickers(connection, universe.prices)))
+    spellings = other_spellings(set(typed), stored := set(load_tickers(connection, universe.prices)))
     sizes, largest = defaultdict[str, float](float), max(map(abs, weights.values())) or 1
     for ticker, weight in zip(typed, weights.values(), strict=True):  # added here, as the library would log it
-        sizes[spellings.get(ticker, ticker)] += weight / largest
+        if not is_cash(ticker, stored):
+            sizes[spellings.get(ticker, ticker)] += weight / largest
+    if not any(sizes.values()):
+        raise MarketdimError("Every stock's weight is zero, so nothing is held.")
     spells = spells_of_lots([Lot(ticker, size, None, "The first weight") for ticker, size in sizes.items()])
     past = Past.load(connection, universe, [spell.ticker for spell in spells])
     past = replace(past, method=for_holdings(replace(universe.method, kind="portfolio", standardize=False)))

@@ -6,8 +6,9 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
-from app.api.parameters import DateInQuery, OnlyUniverse, StrictRoute, date_query
+from app.api.parameters import DateInQuery, OnlyUniverse, date_query
 from app.api.replies import Reply
+from app.api.routing import StrictRoute
 from app.api.service import Shared
 from app.queries.alerts import Alerts, list_alerts
 from app.report.note import write_note

@@ -8,8 +8,9 @@ import sqlalchemy as sa
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.api.parameters import OnlyUniverse, StrictRoute, UniverseName
+from app.api.parameters import OnlyUniverse, UniverseName
 from app.api.replies import Reply
+from app.api.routing import StrictRoute
 from app.api.service import Shared
 from app.queries.spacing import Step, spacing_of
 from app.sources import SOURCES, source_of

@@ -6,8 +6,9 @@ from typing import Annotated
 import sqlalchemy as sa
 from fastapi import APIRouter, Query
 
-from app.api.parameters import OnlyUniverse, StrictRoute
+from app.api.parameters import OnlyUniverse
 from app.api.replies import Reply
+from app.api.routing import StrictRoute
 from app.api.service import Shared
 from app.queries.changes import ChangeRow, change_rows
 from app.storage.universes import get_universe

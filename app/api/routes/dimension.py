@@ -1,27 +1,26 @@
 """The published values: one date, or a range of them."""
 
-import asyncio
 import re
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
-from app import tables
 from app.api.parameters import (
     AsOf,
     DateInPath,
     DateInQuery,
     Fallback,
-    StrictRoute,
     UniverseName,
     date_query,
     text_schema,
 )
 from app.api.problems import ProblemError
+from app.api.ranges import Format
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
+from app.api.routing import StrictRoute
 from app.api.service import Shared
 from app.queries.revisions import Assets
 from app.queries.snapshots import Snapshot
@@ -111,7 +110,7 @@ async def date_range(
     start: Annotated[DateInQuery, date_query("The first date.")] = None,
     end: Annotated[DateInQuery, date_query("The last date, included.")] = None,
     series: SeriesNames = "",
-    format: Literal["json", "csv"] = "json",
+    format: Format = "json",
     universe: UniverseName = None,
     as_of: AsOf = None,
 ) -> Reply:
@@ -125,7 +124,7 @@ async def date_range(
         raise ProblemError("unknown_series", str(error)) from None
     snapshot = await service.snapshot(universe, as_of)
     repeat_while_unchanged(request, snapshot)
-    return await asyncio.to_thread(lambda: _table(snapshot, snapshot.history.table(names, start, end), format))
+    return _table(snapshot, (await service.cache.table(snapshot, names, format)).between(start, end), format)
 
 
 def _value(snapshot: Snapshot, publication: Publication) -> Value:
@@ -146,13 +145,13 @@ def _value(snapshot: Snapshot, publication: Publication) -> Value:
     )
 
 
-def _table(snapshot: Snapshot, columns: dict[str, list[Any]], format: str) -> Reply:
+def _table(snapshot: Snapshot, body: bytes, format: Format) -> Reply:
     universe = snapshot.universe
     headers = {"Marketdim-Source": universe.source, "Marketdim-Stale": "true" if snapshot.stale_reason else "false"}
     if format == "json":
-        return Reply(tables.as_json(columns), headers=headers)
+        return Reply(body, headers=headers)
     name = re.sub(r"[^A-Za-z0-9]+", "-", f"marketdim {universe.name}").strip("-")
     if not source_of(universe).is_real and "simulated" not in name:
         name += "-simulated"
     headers["Content-Disposition"] = f'attachment; filename="{name}.csv"'
-    return Reply(tables.as_csv(columns), "text/csv", headers)
+    return Reply(body, "text/csv", headers)

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Request
 
-from app.api.parameters import DateInQuery, StrictRoute, UniverseName, date_query
+from app.api.parameters import DateInQuery, UniverseName, date_query
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
+from app.api.routing import StrictRoute
 from app.api.service import Shared
 from app.queries.forecast import ForecastAnswer, scored_forecast
 

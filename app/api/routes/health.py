@@ -8,8 +8,9 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from app import calendar
-from app.api.parameters import StrictRoute, UniverseName
+from app.api.parameters import UniverseName
 from app.api.replies import Reply
+from app.api.routing import StrictRoute
 from app.api.service import Shared
 from app.queries.freshness import freshness
 from app.queries.snapshots import Snapshot

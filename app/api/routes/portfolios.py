@@ -8,10 +8,11 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints, ValidationError
 from pydantic_core import to_json
 
-from app.api.parameters import AsOf, DateInQuery, Fallback, StrictRoute, UniverseName, date_query
+from app.api.parameters import AsOf, DateInQuery, Fallback, UniverseName, date_query
 from app.api.problems import ProblemError
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
+from app.api.routing import StrictRoute
 from app.api.service import Shared
 from app.queries.portfolio import CoverageError, Portfolio, try_portfolio
 from app.queries.positions import positions_on

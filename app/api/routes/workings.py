@@ -7,9 +7,10 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
-from app.api.parameters import AsOf, DateInPath, Fallback, StrictRoute, UniverseName
+from app.api.parameters import AsOf, DateInPath, Fallback, UniverseName
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
+from app.api.routing import StrictRoute
 from app.api.service import Shared
 from app.queries.explanation import Explanation, explain
 from app.queries.revisions import Revision, revisions_of

@@ -30,7 +30,7 @@ def tried(client, weights, **options):
 
 def test_a_tried_portfolio_has_the_librarys_history_and_positions(client, caplog):
     caplog.set_level(logging.DEBUG)
-    response = tried(client, WEIGHTS | {"s010 ": 5, "NOWHERE": 2})
+    response = tried(client, WEIGHTS | {"s010 ": 5, "Cash": 40, "NOWHERE": 2})
     assert "S010" not in caplog.text and "NOWHERE" not in caplog.text
     found, holdings = response.json(), WEIGHTS | {"S010": 35, "NOWHERE": 2}
     columns = list(found["latest"])[1:]
