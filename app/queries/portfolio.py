@@ -1,6 +1,5 @@
 """What any weights would have given, on the prices that are stored. Nothing of them is kept or logged."""
 
-from marketdim.data.holdings import is_cash
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from app.storage.universes import Universe
 from marketdim.analysis.context import LOOKBACK, PERCENTILES
 from marketdim.analysis.own_past import judged_rows
 from marketdim.analysis.positions import Position, positions_in
-from marketdim.data.holdings import Lot, spells_of_lots
+from marketdim.data.holdings import Lot, is_cash, spells_of_lots
 from marketdim.data.screen import for_holdings
 from marketdim.data.tickers import canonical_ticker, other_spellings
 from marketdim.errors import MarketdimError

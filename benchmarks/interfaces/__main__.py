@@ -2,10 +2,12 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.interfaces import survey, targets
+from benchmarks.interfaces import release, survey, targets, trial
 
 PARTS = {
     "backfill": targets.backfill,
+    "release": release.backfill,
+    "portfolio": trial.portfolio,
     "start-up": targets.start_up,
     "library": targets.library,
     "growth": targets.growth,

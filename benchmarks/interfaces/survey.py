@@ -7,6 +7,7 @@ from tempfile import mkdtemp
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from sklearn.datasets import make_swiss_roll
 
 from benchmarks.interfaces.timing import Shell, header, market, row
@@ -38,7 +39,8 @@ CASES = (
 ROUTES = (
     *(f"/v1/dimension{path}" for path in ("/latest", "", "/latest/spectrum", "/latest/explain", "/latest/revisions")),
     *(f"/v1/{name}" for name in ("forecast", "series", "universes", "status", "runs")),
-    *("/metrics", "/healthz", "/readyz", "/", "/docs"),
+    *(f"/v1/{name}" for name in ("sectors", "sectors/history", "positions", "changes", "alerts")),
+    *("/report", "/metrics", "/healthz", "/readyz", "/", "/docs"),
 )
 
 
@@ -63,10 +65,15 @@ def _commands(shell: Shell, case: Case, yahoo: FakeYahoo) -> dict[str, str]:
     name, mine, window = "prices.parquet" if case.source == "Parquet" else "prices.csv", "--universe=mine", case.window
     (prices.iloc[:-1].to_parquet if case.source == "Parquet" else prices.iloc[:-1].to_csv)(shell.folder / name)
     prices.iloc[-2:].to_csv(shell.folder / "night.csv")
-    backfill, one_more = ("import", name, mine, "--window", window), ("import", "night.csv", mine)
+    members = pd.DataFrame({"ticker": prices.columns, "sector": np.arange(case.stocks) % min(case.stocks // 6, 11)})
+    members.assign(sector="Sector " + members["sector"].astype(str)).to_csv(shell.folder / "members.csv", index=False)
+    pd.DataFrame({"ticker": prices.columns[:20], "weight": 0.05}).to_csv(shell.folder / "book.csv", index=False)
+    backfill, one_more = (
+        ("import", name, mine, "--members", "members.csv", "--window", window),
+        ("import", "night.csv", mine),
+    )
     if case.source == "Yahoo":
         serve_prices(yahoo, prices)
-        (shell.folder / "members.csv").write_text("\n".join(["ticker", *prices]))
         shell.marketdim("universe", "add", "mine", "--members", "members.csv", "--window", window)
         backfill, one_more = (("update", mine, "--start", first, "--end", end) for end in (eve, night))
     commands = {
@@ -75,6 +82,13 @@ def _commands(shell: Shell, case: Case, yahoo: FakeYahoo) -> dict[str, str]:
         "`rolling`, PCA only": ("rolling", name, "--window", window, "--series", "pca_variance"),
         "`export`": ("export", mine),
         "`verify`": ("verify", night, mine),
+        "`rolling --holdings`, 20 positions": ("rolling", name, "--holdings", "book.csv", "--series", "regime,bets"),
+        "`positions`": ("positions", mine),
+        "`report`": ("report",),
+        "`alert replay`": ("alert", "replay", "fast_percentile < 10", mine),
+        "`changes`": ("changes", mine),
+        "`override`": ("override", prices.columns[0], eve, "--drop", "--reason", "A trial", mine),
+        "`universe add --prices-from`": ("universe", "add", "book", "--prices-from", "mine", "--holdings", "book.csv"),
         "`universe list`": ("universe", "list"),
     }
     times = {work: shell.marketdim(*arguments).seconds for work, arguments in commands.items()}

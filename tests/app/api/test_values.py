@@ -1,5 +1,6 @@
 import io
 from datetime import UTC, datetime
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -135,9 +136,10 @@ def test_bad_requests_name_their_cause(client, path, status, code, words):
 
 def test_every_v1_route_refuses_unknown_parameters_but_takes_a_universe_and_a_cache_buster(client):
     for path in answer(client, "/openapi.json")["paths"]:
-        address = path.replace("{date}", DATES[-1])
-        assert client.get(f"{address}?universe=sp500&_=1").status_code == 200
-        assert client.get(f"{address}?univers=").status_code == (422 if path.startswith("/v1/") else 200)
+        address, weights = path.replace("{date}", DATES[-1]), {"weights": {"S010": 1, "S011": 1, "S012": 1}}
+        ask = partial(client.post, json=weights) if path == "/v1/portfolio" else client.get
+        assert ask(f"{address}?universe=sp500&_=1").status_code == 200
+        assert ask(f"{address}?univers=").status_code == (422 if path.startswith("/v1/") else 200)
 
 
 def test_an_empty_parameter_is_not_given(client):

@@ -10,6 +10,7 @@ from app.queries.history import load_history
 from app.storage import schema
 from app.storage.publications import load_workings
 from app.storage.universes import get_universe
+from app.update import compute
 from marketdim.estimators import TwoNN
 from marketdim.registry import ESTIMATORS
 from tests.markets import assert_same_series, exported, import_prices, made_up_prices, marketdim, publications
@@ -153,3 +154,18 @@ def test_verify_agrees_with_what_was_published_and_notices_what_was_not(mine):
     lines = marketdim("verify", DATES[50], "--universe", "mine", exits=1).stdout.splitlines()
     assert [line.split()[0] for line in lines if "DIFFERS" in line] == ["mle"]
     assert "no published value" in marketdim("verify", date(2024, 3, 2), "--universe", "mine", exits=1).stderr
+
+
+def test_a_long_backfill_publishes_the_headline_and_the_regime_first(database, no_autoencoder, monkeypatch):
+    prices = made_up_prices(days=160, stocks=6)
+    import_prices(prices, "once", "--window", 20)
+    monkeypatch.setattr(compute, "LONG_BACKFILL", 100)
+    import_prices(prices, "mine", "--window", 20)
+    rows = publications(database)
+    first, second = rows[:140], rows[140:]
+    assert len({each.date for each in first}) == 140 and len(second) == 140 - compute.NEWEST_WHOLE
+    assert all({"pca_variance", "fast_dimension"} < each.estimates.keys() for each in first)
+    assert sum("twonn" in each.estimates for each in first) == compute.NEWEST_WHOLE
+    assert {each.revision for each in rows} == {1}
+    assert exported("mine").equals(exported("once"))
+    marketdim("verify", first[-1].date, "--universe", "mine")
