@@ -21,8 +21,9 @@ from app.alerts.receivers import receivers_of
 from app.deployment.certificates import new_certificates
 from app.settings import load_settings
 from app.storage.schema import metadata
-from tests.markets import MARKETDIM, import_prices, made_up_prices, marketdim
+from tests.markets import MARKETDIM, import_prices, made_up_prices, marketdim, wait_for
 from tests.postgres import free_port
+from tests.processes import running
 from tests.receiver import Receiver
 from tests.serving import answer, client_for
 
@@ -224,6 +225,18 @@ def test_a_process_ends_though_a_receiver_never_answers(monkeypatch):
         result = subprocess.run([MARKETDIM, "alert", "test"], capture_output=True, text=True, timeout=120)
     assert (result.returncode, result.stderr) == (1, "")
     assert "gave no answer" in result.stdout
+
+
+def test_the_service_sends_what_waits_without_a_webhook_and_logs_no_address(monkeypatch):
+    with Receiver() as receiver:
+        receiver.status = 404
+        monkeypatch.setenv("MARKETDIM_NOTIFY", f"json://127.0.0.1:{receiver.port}/{SECRET}")
+        raise_one()
+        receiver.status = 200
+        with running("scheduler"):
+            wait_for(lambda: receiver.posts)
+    assert '"new day" (history_days >= 10) became true' in receiver.posts[0]["message"]
+    assert SECRET not in Path("service.log").read_text()
 
 
 def test_a_trial_message_says_who_took_it(services):

@@ -16,7 +16,7 @@ from app.report.page import as_html
 
 router = APIRouter(tags=["Alerts"], route_class=StrictRoute)
 
-MOST_DATES = 300_000  # that one request for the note reads, of all universes together
+MOST_DATES = 200_000  # that one request for the note reads, of all universes together
 
 
 @router.get("/v1/alerts", response_model=Alerts)
