@@ -14,7 +14,8 @@ MIN_VALUES = 126
 MIN_MEMBERS = 5
 STRESS_STARTS, STRESS_ENDS = 12, 20  # percentiles
 CALM_STARTS, CALM_ENDS = 75, 50
-SUDDEN_FALL, USUAL_DAYS = 0.25, 60  # this far below its recent mean, stress starts already at STRESS_ENDS
+SUDDEN_FALL, USUAL_DAYS = 0.25, 60  # a value this far below its recent mean has fallen suddenly
+STARTS_AFTER_FALL = 18
 
 CHANGES = {"change_1d": 1, "change_5d": 5, "change_20d": 20}
 PERCENTILES = {
@@ -58,7 +59,7 @@ def _standing(values: Sequence[Values], members: Sequence[int]) -> dict[str, lis
     fast, seen = found["fast_percentile"]
     is_defined = (seen >= MIN_VALUES) & (np.array(members) >= MIN_MEMBERS)
     has_fallen = _has_fallen(np.array([each.get("fast_dimension") for each in values], float))
-    starts = fast <= np.where(has_fallen, STRESS_ENDS, STRESS_STARTS)
+    starts = fast <= np.where(has_fallen, STARTS_AFTER_FALL, STRESS_STARTS)
     return {
         "regime": _regimes(fast, is_defined, starts, fast <= STRESS_ENDS),
         **{name: _or_none(percentiles.round(2)) for name, (percentiles, _) in found.items()},

@@ -36,8 +36,8 @@ def test_a_regime_ends_further_in_than_it_starts():
     assert regimes == ["normal", "normal", "stressed", "stressed", "normal", "normal", "calm", "calm", "normal"]
 
 
-@pytest.mark.parametrize(("usual", "today", "regime"), [(25, 18, "stressed"), (23, 18, "normal"), (45, 25, "normal")])
-def test_a_fall_by_a_quarter_starts_stress_anywhere_in_the_lowest_fifth(usual, today, regime):
+@pytest.mark.parametrize(("usual", "today", "regime"), [(25, 18, "stressed"), (23, 18, "normal"), (45, 21, "normal")])
+def test_a_fall_by_a_quarter_starts_stress_at_a_higher_percentile(usual, today, regime):
     past = np.tile(np.arange(1, 101), 12).tolist()
     assert of([*past, *[usual] * 60, today])["regime"][-2:] == ["normal", regime]
 
