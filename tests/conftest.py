@@ -9,6 +9,7 @@ from app.storage.database import open_database
 from marketdim.registry import ESTIMATORS
 from tests.fake_yahoo import FakeYahoo
 from tests.feed import Feed
+from tests.following import Reader
 from tests.markets import made_up_prices
 from tests.postgres import Postgres
 
@@ -69,3 +70,8 @@ def yahoo(tmp_path, monkeypatch):
 @pytest.fixture
 def feed(yahoo, monkeypatch, no_autoencoder):
     return Feed(yahoo, made_up_prices(days=110, stocks=20), monkeypatch)
+
+
+@pytest.fixture
+def reader(yahoo, monkeypatch, no_autoencoder):
+    return Reader(yahoo, monkeypatch)

@@ -1,27 +1,27 @@
 """The manual names everything that users can call, and its commands work."""
 
+import json
 import re
 import shlex
 from datetime import date
 from pathlib import Path
 
 import click
-import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import make_swiss_roll
 
 from app import calendar
 from app.cli import main
 from app.settings import Settings
 from marketdim.analysis.context import COLUMNS
 from marketdim.registry import SERIES
-from tests.feed import Feed, evening
-from tests.markets import exported, made_up_prices, marketdim
+from tests.following import ADDRESS, ROOT, blocks, shell_lines
+from tests.markets import as_table, exported, made_up_prices, marketdim
+from tests.receiver import Receiver
 from tests.serving import answer, client_for
 
 ELSEWHERE = ("worker", "verify", "serve", "demo")  # they keep running, or name a real date; other tests run them
-ROOT = Path(__file__).parents[1]
+FOLLOWED = ("README.md", "market.md", "portfolios.md", "audit.md")  # line by line, in tests of their own
 PAGES = {path: path.read_text() for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 MANUAL = "\n".join(PAGES.values())
 
@@ -42,10 +42,8 @@ def commands(group=main, words=()):
 
 def examples(text):
     """The arguments of each line of a code block that calls marketdim."""
-    blocks = "".join(text.split("```")[1::2])
-    return [
-        shlex.split(line, comments=True) for line in re.findall(r"^(?:\$ |\.venv/bin/)?marketdim (.*)", blocks, re.M)
-    ]
+    code = "".join(blocks(text, "sh|console"))
+    return [shlex.split(line, comments=True) for line in re.findall(r"^(?:\$ )?marketdim (.*)", code, re.M)]
 
 
 def is_documented(option):
@@ -53,8 +51,8 @@ def is_documented(option):
 
 
 def test_a_part_of_a_word_or_of_another_option_documents_nothing():
-    assert "read-only" in MANUAL and is_documented("--window")
-    assert not is_documented("-only") and not is_documented("--wind")
+    assert "walk-forward" in MANUAL and is_documented("--window")
+    assert not is_documented("-forward") and not is_documented("--wind")
 
 
 @pytest.mark.parametrize("name", Settings.model_fields)
@@ -87,28 +85,33 @@ def test_every_link_leads_somewhere():
     assert [path.name for path in PAGES if path.name not in PAGES[ROOT / "README.md"]] == ["README.md"]
 
 
-def test_the_documented_commands_run(yahoo, monkeypatch, no_autoencoder):
-    """On made-up files of the names that the pages use."""
-    prices = made_up_prices(days=420, stocks=8, first=date(2023, 6, 1))
-    feed = Feed(yahoo, prices, monkeypatch)
-    monkeypatch.setenv("MARKETDIM_START", "2024-12-02")
-    feed.set_clock(evening(feed.dates[-1]))
-    Path("downloads").mkdir()
-    for ticker in prices:
-        prices[ticker].rename("Adj Close").to_csv(f"downloads/{ticker}.csv")
-    pd.DataFrame({"Ticker": prices.columns, "Weight": 0.125, "Sector": "Energy"}).to_excel("holdings.xlsx", index=False)
-    prices.to_csv("prices.csv")
-    prices.iloc[:-5].to_csv("history.csv")
-    prices.iloc[-6:].to_csv("latest.csv")
-    (100 * prices.pct_change()).dropna().to_csv("industries.csv")
-    prices.rename(columns={"S000": "VIX"}).to_csv("index.csv")
-    for name in ("points.csv", "roll.csv"):
-        np.savetxt(name, make_swiss_roll(300, random_state=0)[0], delimiter=",")
-    pages = [text for text in PAGES.values() if text != page("audit.md")]
+def test_the_references_commands_run(reader):
+    pages = [text for path, text in PAGES.items() if path.name not in FOLLOWED]
     ran = [words for text in pages for words in examples(text) if words[0] not in ELSEWHERE]
     for words in ran:
         marketdim(*words)
     assert len(ran) >= 12
+
+
+def test_the_readme_and_the_guide_to_the_market_can_be_followed(reader):
+    """Imported prices stand in for the first download, which tests/app/test_main_job.py makes."""
+    marketdim("import", "prices.csv", "--universe", "sp500")
+    with Receiver() as chat:
+        text = PAGES[ROOT / "README.md"] + page("market.md").replace("=ADDRESS", f"=json://127.0.0.1:{chat.port}")
+        printed = reader.follow(shell_lines(text))
+    latest, regimes = json.loads(printed[f"curl {ADDRESS}/v1/dimension/latest"]), pd.read_csv("regime.csv")
+    assert latest["context"]["regime"] == regimes["regime"].iloc[-1] in ("stressed", "normal", "calm")
+    assert latest["dimension"] == pd.read_csv("series.csv")["pca_variance"].iloc[-1]
+    assert len(chat.posts) == 1
+    assert "very low" in marketdim("alert", "list").stdout
+    assert latest["context"]["regime"] in Path("note.html").read_text("utf-8").lower()
+
+
+def test_the_guide_to_portfolios_can_be_followed(reader):
+    Path("holdings.csv").write_text(blocks(page("portfolios.md"), "csv")[0])
+    history, *_ = reader.follow(shell_lines(page("portfolios.md"))).values()
+    assert as_table(history).iloc[-1].notna().all()
+    assert exported("book")["bets"].iloc[-1] == pytest.approx(as_table(history)["bets"].iloc[-1], rel=1e-4)
 
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
