@@ -14,11 +14,15 @@ async function request(path, parameters, { patience = PATIENCE, sent } = {}) {
   const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
   for (;;) {
     const key = sessionStorage.getItem(KEY);
-    const headers = { ...(key && { Authorization: `Bearer ${asBytes(key)}` }), ...(sent && { "Content-Type": "application/json" }) };
+    const headers = {
+      ...(key && { Authorization: `Bearer ${asBytes(key)}` }),
+      ...(sent && { "Content-Type": "application/json" }),
+    };
     const options = { headers, ...(sent && { method: "POST", body: JSON.stringify(sent) }) };
     const [response, body] = await fetchWithin(patience, `${path}?${query}`, options);
     if (response.ok) return { headers: response.headers, body };
-    if (response.status !== 401) throw Object.assign(new Error(await detailOf(response, body)), { status: response.status });
+    if (response.status !== 401)
+      throw Object.assign(new Error(await detailOf(response, body)), { status: response.status });
     if (key === sessionStorage.getItem(KEY)) await (asking ??= askForKey(Boolean(key)));
   }
 }
@@ -30,14 +34,17 @@ async function fetchWithin(seconds, address, options) {
     const response = await fetch(address, { ...options, signal: controller.signal });
     return [response, await response.blob()];
   } catch {
-    throw new Error(controller.signal.aborted ? `The service gave no answer in ${seconds} seconds.` : "The service does not answer.");
+    throw new Error(
+      controller.signal.aborted ? `The service gave no answer in ${seconds} seconds.` : "The service does not answer.",
+    );
   } finally {
     clearTimeout(timer);
   }
 }
 
 const parse = async (body) => JSON.parse(await body.text());
-const detailOf = async (response, body) => (await parse(body).catch(() => null))?.detail ?? `The service answered ${response.status}.`;
+const detailOf = async (response, body) =>
+  (await parse(body).catch(() => null))?.detail ?? `The service answered ${response.status}.`;
 const asBytes = (text) => String.fromCharCode(...new TextEncoder().encode(text));
 
 function askForKey(refused) {
@@ -53,7 +60,8 @@ function askForKey(refused) {
   });
 }
 
-export const get = async (path, parameters = {}, options = {}) => parse((await request(`v1/${path}`, parameters, options)).body);
+export const get = async (path, parameters = {}, options = {}) =>
+  parse((await request(`v1/${path}`, parameters, options)).body);
 export const post = (path, parameters, sent) => get(path, parameters, { sent, patience: LONG_PATIENCE });
 
 /** `rename` turns the file name that the service suggests into the one to save under. */

@@ -11,8 +11,13 @@ const YEARS_FROM = 1100 * DAY; // a longer period is labelled by years alone
 const MONTHS_FROM = 100 * DAY;
 const YEAR_STEPS = [365, 730, 1825, 3650, 9125, 18250];
 const MONTH_STEPS = [30, 60, 90, 180, ...YEAR_STEPS];
-const stepsFor = (length) => (length > YEARS_FROM ? YEAR_STEPS : length > MONTHS_FROM ? MONTH_STEPS : [1, 2, 7, 14, ...MONTH_STEPS]);
-const LABELS = [[365, "{YYYY}"], [28, "{MMM}", "\n{YYYY}"], [1, "{D} {MMM}", "\n{YYYY}"]]; // the first of each year names it
+const stepsFor = (length) =>
+  length > YEARS_FROM ? YEAR_STEPS : length > MONTHS_FROM ? MONTH_STEPS : [1, 2, 7, 14, ...MONTH_STEPS];
+const LABELS = [
+  [365, "{YYYY}"],
+  [28, "{MMM}", "\n{YYYY}"],
+  [1, "{D} {MMM}", "\n{YYYY}"],
+]; // the first of each year names it
 const HALF_LABEL = 22; // pixels to keep free, should a label fall on the last date
 const charts = new Map();
 

@@ -8,15 +8,28 @@ const boxes = () => [...$("overlays").querySelectorAll("input")];
 
 export function offerOverlays(catalogue, onChange) {
   const offered = catalogue.filter(({ name }) => !ALWAYS_DRAWN.includes(name));
-  const [useful, others] = [true, false].map((hasHint) => offered.filter(({ name }) => Boolean(hintOf(name)) === hasHint));
+  const [useful, others] = [true, false].map((hasHint) =>
+    offered.filter(({ name }) => Boolean(hintOf(name)) === hasHint),
+  );
   const choice = ({ name, description }) =>
-    el("label", el("input", { type: "checkbox", value: name }), el("span", titleOf(name), el("small", hintOf(name) ?? description)));
+    el(
+      "label",
+      el("input", { type: "checkbox", value: name }),
+      el("span", titleOf(name), el("small", hintOf(name) ?? description)),
+    );
   fill(
     "overlays",
     useful.map(choice),
-    others.length > 0 && el("details", el("summary", `${others.length} other methods, for checking a result`), others.map(choice)),
+    others.length > 0 &&
+      el("details", el("summary", `${others.length} other methods, for checking a result`), others.map(choice)),
   );
-  $("overlays").onchange = () => onChange(boxes().filter((box) => box.checked).map((box) => box.value).join());
+  $("overlays").onchange = () =>
+    onChange(
+      boxes()
+        .filter((box) => box.checked)
+        .map((box) => box.value)
+        .join(),
+    );
 }
 
 export function tickOverlays(lines) {

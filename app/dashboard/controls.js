@@ -14,7 +14,11 @@ let typing, written;
 /** Wires the controls to `rows` under `view`, and returns what the charts must show and do. */
 export function connect(rows, view, change) {
   const days = rows.filter((row) => row[HEADLINE] != null).map((row) => row.date);
-  const indexOf = (day) => Math.max(days.findLastIndex((each) => each <= day), 0);
+  const indexOf = (day) =>
+    Math.max(
+      days.findLastIndex((each) => each <= day),
+      0,
+    );
   const [first, last] = [rows[0], rows.at(-1)].map((row) => toSeconds(row.date));
   const [from, to] = period(view, first, last);
   const date = view.date ?? days[indexOf(toDay(to))];
@@ -38,7 +42,10 @@ export function connect(rows, view, change) {
     const chosen = toSeconds(day);
     const [start, end] = period({ ...view, date: day }, first, last);
     const hasMoved = start !== from || end !== to;
-    change({ date: day, ...(hasMoved && framed(from <= chosen && chosen <= to ? (from + to) / 2 : chosen, to - from)) }, gesture);
+    change(
+      { date: day, ...(hasMoved && framed(from <= chosen && chosen <= to ? (from + to) / 2 : chosen, to - from)) },
+      gesture,
+    );
   }
 
   function step(count) {

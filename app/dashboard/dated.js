@@ -3,7 +3,7 @@
 import { updateDay } from "./day.js";
 import { $ } from "./dom.js";
 import { updateOutlook } from "./outlook.js";
-import { showPositions, updatePositions } from "./positions.js";
+import { updatePositions } from "./positions.js";
 import { updateSectors } from "./sectors.js";
 
 export function showDated(subject, { date, hasValue, period }, chart) {
@@ -14,7 +14,7 @@ export function showDated(subject, { date, hasValue, period }, chart) {
   $("day-bar").hidden = Boolean(pasted);
   updateDay(!pasted && question, subject);
   updateOutlook(isStored && question, subject);
-  updatePositions(isStored && (subject.has_holdings || subject.kind === "portfolio") && question);
+  if (pasted) updatePositions({ universe, date: pasted.latest.date, positions: pasted.positions });
+  else updatePositions(hasValue && subject.kind === "portfolio" && question);
   updateSectors(isStored && question, { period, chart });
-  if (pasted) showPositions(pasted.positions, pasted.latest.date);
 }

@@ -28,7 +28,10 @@ export function fill(id, ...children) {
 export function choices(id, labels, chosen, onChoose) {
   const values = Object.keys(labels);
   if (String([...$(id).children].map((button) => button.value)) !== String(values)) {
-    fill(id, values.map((value) => el("button", { value })));
+    fill(
+      id,
+      values.map((value) => el("button", { value })),
+    );
   }
   for (const button of $(id).children) {
     button.textContent = labels[button.value];
@@ -40,8 +43,22 @@ export function choices(id, labels, chosen, onChoose) {
 export const table = (headings, rows) =>
   el(
     "table",
-    el("thead", el("tr", headings.map((heading) => (heading ? el("th", { scope: "col" }, heading) : el("td"))))),
-    el("tbody", rows.map((cells) => el("tr", cells.map((cell) => el("td", cell))))),
+    el(
+      "thead",
+      el(
+        "tr",
+        headings.map((heading) => (heading ? el("th", { scope: "col" }, heading) : el("td"))),
+      ),
+    ),
+    el(
+      "tbody",
+      rows.map((cells) =>
+        el(
+          "tr",
+          cells.map((cell) => el("td", cell)),
+        ),
+      ),
+    ),
   );
 
 export const notice = (kind, title, ...rest) => el(`div.notice.${kind}`, el("strong", title), " ", rest);
@@ -59,8 +76,19 @@ export function bar(value, low, high) {
 export function shortened(items, most, draw) {
   if (items.length <= most + 1) return el("div", draw(items));
   const onclick = () => (box.replaceChildren(...present([draw(items)])), box.focus({ preventScroll: true }));
-  const box = el("div", { tabIndex: -1 }, draw(items.slice(0, most)), el("button.link", { onclick }, `Show all ${whole(items.length)}`));
+  const box = el(
+    "div",
+    { tabIndex: -1 },
+    draw(items.slice(0, most)),
+    el("button.link", { onclick }, `Show all ${whole(items.length)}`),
+  );
   return box;
 }
 
-export const chips = (names) => shortened(names, 12, (shown) => el("div.chips", shown.map((name) => el("span.chip", name))));
+export const chips = (names) =>
+  shortened(names, 12, (shown) =>
+    el(
+      "div.chips",
+      shown.map((name) => el("span.chip", name)),
+    ),
+  );

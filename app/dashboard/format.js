@@ -13,7 +13,8 @@ export const moment = (time) => `${shortDate(time)}, ${new Date(time).toISOStrin
 export const toSeconds = (day) => Date.parse(day) / 1000;
 export const toDay = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 10);
 export const isDay = (text) => Number.isFinite(toSeconds(text)) && toDay(toSeconds(text)) === text;
-export const readableDates = (text) => text.replace(/\b\d{4}-\d\d-\d\d\b/g, (day) => (isDay(day) ? shortDate(day) : day));
+export const readableDates = (text) =>
+  text.replace(/\b\d{4}-\d\d-\d\d\b/g, (day) => (isDay(day) ? shortDate(day) : day));
 
 export const fixed = (value, digits) => (value == null ? DASH : value.toFixed(digits).replace("-", "−"));
 export const percent = (value, digits = 0) => (value == null ? DASH : `${fixed(value * 100, digits)}%`);
@@ -21,7 +22,8 @@ export const whole = (value) => value.toLocaleString("en-GB");
 export const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const threshold = (method) => `${Number((100 * method.variance_threshold).toPrecision(6))}%`;
-export const some = (names, most = 5) => names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+export const some = (names, most = 5) =>
+  names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 
 export function signed(value, digits) {
   const size = Math.abs(value).toFixed(digits);

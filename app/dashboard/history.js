@@ -18,19 +18,37 @@ const scaleOf = ({ unit }) => Object.keys(RIGHT_AXES).find((name) => unit.starts
 /** `lines` are entries of the catalogue. */
 export function drawHistory(rows, lines, on) {
   shown = { rows, lines, stressed: stressedPeriods(rows) };
-  const ends = lines.flatMap((series) => bandOf(series.name).toReversed().map((name) => ({ ...series, name })));
-  const line = (series, width) => ({ scale: scaleOf(series), stroke: colour(series.colour), dash: series.dash, width, points: { show: false } });
+  const ends = lines.flatMap((series) =>
+    bandOf(series.name)
+      .toReversed()
+      .map((name) => ({ ...series, name })),
+  );
+  const line = (series, width) => ({
+    scale: scaleOf(series),
+    stroke: colour(series.colour),
+    dash: series.dash,
+    width,
+    points: { show: false },
+  });
   const rightAxes = Object.entries(RIGHT_AXES).flatMap(([scale, label]) => {
     const series = lines.find((each) => scaleOf(each) === scale);
     const values = (_, ticks) => ticks.map(label);
-    return series ? axis({ scale, side: 1, size: 42, space: 40, grid: { show: false }, stroke: colour(series.colour), values }) : [];
+    return series
+      ? axis({ scale, side: 1, size: 42, space: 40, grid: { show: false }, stroke: colour(series.colour), values })
+      : [];
   });
   const options = {
     scales: { x: { auto: false }, y: { range: (_, __, high) => [0, Math.ceil(high * 1.03) || 1] } },
     axes: [timeAxis(), countAxis(), ...rightAxes],
     ...(rightAxes.length && { padding: [10, 0, 0, 0] }),
-    series: [{}, ...lines.map((series, position) => line(series, position ? 1.2 : 1.5)), ...ends.map((series) => line(series, 0))],
-    bands: ends.length ? [{ series: [lines.length + 1, lines.length + 2], fill: () => `${colour(ends[0].colour)()}30` }] : [],
+    series: [
+      {},
+      ...lines.map((series, position) => line(series, position ? 1.2 : 1.5)),
+      ...ends.map((series) => line(series, 0)),
+    ],
+    bands: ends.length
+      ? [{ series: [lines.length + 1, lines.length + 2], fill: () => `${colour(ends[0].colour)()}30` }]
+      : [],
     cursor: { ...CURSOR, points: { size: (_, series) => (series > lines.length ? 0 : 7) } },
     hooks: { drawClear: [shade], draw: [markChosen], setCursor: [({ cursor }) => showLegend(cursor.idx ?? chosen)] },
   };
@@ -88,9 +106,27 @@ function showLegend(index) {
   const row = shown.rows[index];
   function entry(series) {
     const { name, dash } = series;
-    const style = { color: `var(--${series.colour})`, "border-top-style": dash.length ? (dash[0] > 2 ? "dashed" : "dotted") : "solid" };
-    const band = row?.[name] != null && bandOf(name).map((end) => reading(name, row[end])).join("–");
-    return el("span", el("i.line", { style }), titleOf(name), el("b", reading(name, row?.[name])), band, scaleOf(series) !== "y" && "(right)");
+    const style = {
+      color: `var(--${series.colour})`,
+      "border-top-style": dash.length ? (dash[0] > 2 ? "dashed" : "dotted") : "solid",
+    };
+    const band =
+      row?.[name] != null &&
+      bandOf(name)
+        .map((end) => reading(name, row[end]))
+        .join("–");
+    return el(
+      "span",
+      el("i.line", { style }),
+      titleOf(name),
+      el("b", reading(name, row?.[name])),
+      band,
+      scaleOf(series) !== "y" && "(right)",
+    );
   }
-  fill("legend", row && el("span.when", el("time", { dateTime: row.date }, shortDate(row.date)), regimePill(row.regime)), shown.lines.map(entry));
+  fill(
+    "legend",
+    row && el("span.when", el("time", { dateTime: row.date }, shortDate(row.date)), regimePill(row.regime)),
+    shown.lines.map(entry),
+  );
 }

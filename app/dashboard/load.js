@@ -21,7 +21,15 @@ export async function loadSubject(universes, universe, view, pasted) {
   const catalogue = chartable(listed).filter(({ name }) => !view.try || name in pasted.latest);
   const lines = catalogue.filter(({ name }) => ALWAYS_DRAWN.includes(name) || view.series?.split(",").includes(name));
   const shared = { ...entry, status, catalogue, lines };
-  if (view.try) return { ...shared, name: "Your portfolio", has_holdings: true, pasted, today: pasted.latest, rows: pasted.history };
+  if (view.try)
+    return {
+      ...shared,
+      name: "Your portfolio",
+      has_holdings: true,
+      pasted,
+      today: pasted.latest,
+      rows: pasted.history,
+    };
 
   const columns = new Set([...lines.flatMap(({ name }) => [name, ...bandOf(name)]), ...BESIDE]);
   const [latest, rows] = await Promise.all([

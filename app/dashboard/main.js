@@ -51,7 +51,9 @@ function start() {
 }
 
 const switchTo = (universe) => change({ universe });
-const chart = Object.fromEntries(["pick", "zoom", "reset"].map((name) => [name, (...given) => controls[name](...given)]));
+const chart = Object.fromEntries(
+  ["pick", "zoom", "reset"].map((name) => [name, (...given) => controls[name](...given)]),
+);
 
 async function refresh() {
   clearTimeout(timer);
@@ -76,7 +78,11 @@ async function refresh() {
 
 function showUniverses(universes, chosen) {
   const names = universes.map((each) => each.name);
-  if (isNew("universes", names)) fill("universe", names.map((value) => el("option", { value }, value)));
+  if (isNew("universes", names))
+    fill(
+      "universe",
+      names.map((value) => el("option", { value }, value)),
+    );
   Object.assign($("universe"), { value: chosen, hidden: !names.length });
   showOverview(view.try ? [] : universes, chosen, switchTo);
   showTrial(Boolean(view.try), chosen, start);
@@ -106,14 +112,22 @@ function showView() {
   showDated(subject, controls, chart);
 }
 
-const save = (...request) => download(...request).then(() => null, (error) => error.message).then((text) => report("download", text));
+const save = (...request) =>
+  download(...request)
+    .then(
+      () => null,
+      (error) => error.message,
+    )
+    .then((text) => report("download", text));
 
 $("universe").onchange = (event) => switchTo(event.target.value);
 $("try").onclick = $("close-trial").onclick = () => change({ try: view.try ? null : "portfolio", date: null });
 $("download").onclick = () => {
   const [start, end] = controls.period.map(toDay);
   const series = [...Object.keys(subject.latest.estimates), "percentile", "fast_percentile", "regime"].join();
-  save("v1/dimension", { universe: subject.name, start, end, series, format: "csv" }, (name) => name.replace(/\.csv$/, `-${start}-to-${end}.csv`));
+  save("v1/dimension", { universe: subject.name, start, end, series, format: "csv" }, (name) =>
+    name.replace(/\.csv$/, `-${start}-to-${end}.csv`),
+  );
 };
 $("report").onclick = (event) => {
   if (!hasKey()) return;

@@ -21,11 +21,16 @@ export function showNotices(status, latest) {
   fill(
     "notices",
     status.source === "simulated" &&
-      notice("info", "Simulated data.", "These prices are made up, with planted crises. They say nothing about any real market."),
-    latest && status.progress && el("div.notice.info", progress(status.progress)),
+      notice(
+        "info",
+        "Simulated data.",
+        "These prices are made up, with planted crises. They say nothing about any real market.",
+      ),
+    latest && status.progress && notice("info", "An update is running.", progress(status.progress)),
     latest && status.stale && notice("warning", "Out of date.", withCode(status.stale_reason)),
     latest && thinNotice(latest),
-    failures.length > 0 && notice("warning", "Some estimates failed.", withCode("`marketdim status` gives the errors.")),
+    failures.length > 0 &&
+      notice("warning", "Some estimates failed.", withCode("`marketdim status` gives the errors.")),
     members?.age_days > 140 &&
       notice("warning", "Old list of members.", `No member has joined it since ${shortDate(members.checked_at)}.`),
   );
@@ -47,7 +52,9 @@ export function showEmpty(status) {
     el("h1", isComing ? "Working out the first values" : "No values yet"),
     status?.progress && progress(status.progress),
     isComing && el("p", "The newest dates come first, and this page shows them as they arrive."),
-    [cause, ...steps.filter((step) => !cause?.includes(step.match(/marketdim \w+/)[0]))].map((text) => text && el("p", withCode(text))),
+    [cause, ...steps.filter((step) => !cause?.includes(step.match(/marketdim \w+/)[0]))].map(
+      (text) => text && el("p", withCode(text)),
+    ),
   );
 }
 

@@ -8,7 +8,11 @@ import { panel } from "./problems.js";
 
 const PAST_DAYS = 60;
 
-export const updateOutlook = panel("outlook", ({ universe, date }) => get("forecast", { universe, origin: date }), show);
+export const updateOutlook = panel(
+  "outlook",
+  ({ universe, date }) => get("forecast", { universe, origin: date }),
+  show,
+);
 
 function show(forecast, { rows, step }) {
   const { origin, outlooks, track_record: records, stressed } = forecast;
@@ -16,18 +20,29 @@ function show(forecast, { rows, step }) {
   $("outlook-facts").textContent =
     `The headline dimension as forecast from ${shortDate(origin)}, with its ${percent(forecast.interval)} interval` +
     `${isKnown ? " and what came after" : ""}. ` +
-    (forecast.live ? "It was made live, before the next close." : "It was made afterwards, from the data up to that date.");
+    (forecast.live
+      ? "It was made live, before the next close."
+      : "It was made afterwards, from the data up to that date.");
   drawFan(forecast, rows);
 
-  const outcome = ({ actual, low, high }) => (actual == null ? "–" : low <= actual && actual <= high ? actual : el("b.late", `${actual}, outside`));
+  const outcome = ({ actual, low, high }) =>
+    actual == null ? "–" : low <= actual && actual <= high ? actual : el("b.late", `${actual}, outside`);
   const ahead = ({ horizon }) => plural(horizon, step);
   const [{ forecasts, live, stressed_forecasts: underStress }] = records;
-  const held = (record) => [record.coverage, record.stressed_coverage].map((share, isStressed) => el(isStressed == stressed ? "b" : "span", percent(share)));
+  const held = (record) =>
+    [record.coverage, record.stressed_coverage].map((share, isStressed) =>
+      el(isStressed == stressed ? "b" : "span", percent(share)),
+    );
   fill(
     "track-record",
     table(
       ["Ahead", "Forecast", "Interval", "Outcome"],
-      outlooks.map((each) => [ahead(each), el("b", fixed(each.value, 1)), `${fixed(each.low, 1)}–${fixed(each.high, 1)}`, outcome(each)]),
+      outlooks.map((each) => [
+        ahead(each),
+        el("b", fixed(each.value, 1)),
+        `${fixed(each.low, 1)}–${fixed(each.high, 1)}`,
+        outcome(each),
+      ]),
     ),
     table(
       ["Record", "Error", "Error of no change", "Interval held", "Held under stress"],
@@ -44,10 +59,24 @@ function show(forecast, { rows, step }) {
 
 function drawFan({ origin, dimension, outlooks, series }, rows) {
   const end = rows.findIndex((row) => row.date === origin) + 1;
-  const known = new Map(rows.slice(Math.max(end - PAST_DAYS, 0)).filter((row) => row.date <= outlooks.at(-1).date).map((row) => [row.date, row[series]]));
-  const fan = new Map([[origin, { value: dimension, low: dimension, high: dimension }], ...outlooks.map((each) => [each.date, each])]);
+  const known = new Map(
+    rows
+      .slice(Math.max(end - PAST_DAYS, 0))
+      .filter((row) => row.date <= outlooks.at(-1).date)
+      .map((row) => [row.date, row[series]]),
+  );
+  const fan = new Map([
+    [origin, { value: dimension, low: dimension, high: dimension }],
+    ...outlooks.map((each) => [each.date, each]),
+  ]);
   const days = [...new Set([...known.keys(), ...fan.keys()])].sort();
-  const line = (options) => ({ stroke: colour("accent"), width: 1.6, spanGaps: true, points: { show: false }, ...options });
+  const line = (options) => ({
+    stroke: colour("accent"),
+    width: 1.6,
+    spanGaps: true,
+    points: { show: false },
+    ...options,
+  });
   const options = {
     scales: { y: { range: (_, low, high) => [Math.max(Math.floor(low) - 1, 0), Math.ceil(high) + 1] } },
     axes: [timeAxis(), countAxis()],

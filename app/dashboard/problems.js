@@ -48,7 +48,9 @@ export function panel(id, load, show, { isEssential = false } = {}) {
       const isAbsence = [404, 422].includes(error.status);
       if (!isAbsence) asked = undefined;
       $(id).dataset.state = "failed";
-      $(id).querySelector(".absence").textContent = isAbsence ? error.message : `This could not be loaded. ${error.message}`;
+      $(id).querySelector(".absence").textContent = isAbsence
+        ? error.message
+        : `This could not be loaded. ${error.message}`;
       if (isEssential || !isAbsence) report(id, error.message, { canRetry: !isAbsence });
     }
   };

@@ -14,7 +14,14 @@ const CAUSES = {
 export function showRevisions(revisions) {
   const later = revisions.length - 1;
   $("show-revisions").textContent = later ? `${plural(later, "revision")}: see why` : "Never revised";
-  fill("revisions", el("h3", "Revisions"), el("ol", revisions.map((each, index) => entry(each, revisions[index - 1]))));
+  fill(
+    "revisions",
+    el("h3", "Revisions"),
+    el(
+      "ol",
+      revisions.map((each, index) => entry(each, revisions[index - 1])),
+    ),
+  );
 }
 
 function entry(revision, before) {

@@ -17,8 +17,9 @@ let chart, framing;
 async function load({ universe, date, version }) {
   const key = JSON.stringify([universe, version]);
   const today = await get("sectors", { universe, date }, { patience: LONG_PATIENCE });
-  if (!today.length) return null;
-  if (history.key !== key) history = { key, ...(await get("sectors/history", { universe }, { patience: LONG_PATIENCE })) };
+  if (today.length < 2) return { today }; // a single sector is the universe itself
+  if (history.key !== key)
+    history = { key, ...(await get("sectors/history", { universe }, { patience: LONG_PATIENCE })) };
   return { today, past: history };
 }
 
@@ -32,26 +33,50 @@ export function updateSectors(question, { period, chart: on }) {
 
 const frame = () => chart?.setScale("x", { min: framing.period[0], max: framing.period[1] });
 
-function show(answer) {
-  $("sectors").hidden = !answer;
-  if (!answer) return;
-  const { today, past } = answer;
-  const names = Object.keys(past.fast_percentile);
+function show({ today, past }) {
+  const all = Object.keys(past?.fast_percentile ?? {}).sort((a, b) => (a === "Unknown") - (b === "Unknown"));
+  const names = all.filter((name) => past.fast_percentile[name].some((each) => each != null));
+  const small = all.filter((name) => !names.includes(name));
+  $("sectors").hidden = !names.length;
+  if (!names.length) return;
+  fill("small-sectors", small.length > 0 && `Too few stocks for a value: ${small.join(", ")}.`);
   function row(name) {
     const now = today.find(({ sector }) => sector === name);
-    const values = now && el("span.readings", el("span.note", plural(now.members, "stock")), el("b", reading(FAST, now[FAST])), regimePill(now.regime) ?? el("span.note", "–"));
+    const values =
+      now &&
+      el(
+        "span.readings",
+        el("span.note", plural(now.members, "stock")),
+        el("b", reading(FAST, now[FAST])),
+        regimePill(now.regime) ?? el("span.note", "–"),
+      );
     return el("li", el("span.name", { title: name }, name), values);
   }
   fill("sector-rows", names.map(row));
-  fill("heat-key", "Percentile", LEVELS.map((top, level) => el("span", el("i.band", { style: { background: `var(--heat-${level})` } }), `${LEVELS[level - 1] ?? 0}–${top}`)));
+  fill(
+    "heat-key",
+    "Percentile",
+    LEVELS.map((top, level) =>
+      el("span", el("i.band", { style: { background: `var(--heat-${level})` } }), `${LEVELS[level - 1] ?? 0}–${top}`),
+    ),
+  );
   const times = past.date.map(toSeconds);
   const options = {
-    padding: [0, 16, 0, 16],
+    padding: [0, 20, 0, 20],
     scales: { x: { auto: false }, y: { range: [0, 1] } },
     axes: [timeAxis(), axis({ show: false })],
     series: [{}, {}],
     cursor: { ...CURSOR, points: { show: false } },
-    hooks: { draw: [(plot) => paint(plot, names.map((name) => past.fast_percentile[name])), (plot) => markTime(plot, framing.time)] },
+    hooks: {
+      draw: [
+        (plot) =>
+          paint(
+            plot,
+            names.map((name) => past.fast_percentile[name]),
+          ),
+        (plot) => markTime(plot, framing.time),
+      ],
+    },
   };
   chart = draw("heat-map", options, [times, times.map(() => null)]);
   listen(chart, framing.on);

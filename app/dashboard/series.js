@@ -14,7 +14,12 @@ const HINTS = {
   learned_dimension: "The dimension with the noise taken out, and its 80% interval.",
   pca_variance_adjusted: "The headline, for dates on which many members have no prices.",
 };
-const TITLES = { [HEADLINE]: "Headline dimension", pca_variance_adjusted: "Headline, adjusted for coverage", twonn: "TwoNN", mle: "MLE" };
+const TITLES = {
+  [HEADLINE]: "Headline dimension",
+  pca_variance_adjusted: "Headline, adjusted for coverage",
+  twonn: "TwoNN",
+  mle: "MLE",
+};
 const BANDS = { learned_dimension: ["learned_dimension_low", "learned_dimension_high"] };
 const COLOURS = 8;
 const DASHES = [[], [7, 3], [2, 3]];
@@ -22,7 +27,13 @@ const DASHES = [[], [7, 3], [2, 3]];
 export const hintOf = (name) => HINTS[name];
 export const bandOf = (name) => BANDS[name] ?? [];
 export const titleOf = (name) =>
-  TITLES[name] ?? capital(name.replace(/_(?=share|cumulative|variance)(?<!top_)(.*)/, ", $1 rule").replaceAll("_", " ").replace("pca", "PCA"));
+  TITLES[name] ??
+  capital(
+    name
+      .replace(/^(pca|autoencoder|isomap)_(.*)/, "$1, $2 rule")
+      .replaceAll("_", " ")
+      .replace("pca", "PCA"),
+  );
 
 export function reading(name, value) {
   if (["volatility", "top_share"].includes(name)) return percent(value, 1);

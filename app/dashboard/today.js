@@ -15,20 +15,41 @@ export function showToday(subject) {
   const regime = today.regime ?? "unknown";
   const dates = (count) => plural(count, step === "day" ? "trading day" : step);
   const changes = [1, 5, 20].filter((lag) => today[FAST] != null && rows.at(-1 - lag)?.[FAST] != null);
-  const change = (lag) => el("span", `${plural(lag, step)} `, el("b", signed(today[FAST] - rows.at(-1 - lag)[FAST], 1)));
+  const change = (lag) =>
+    el("span", `${plural(lag, step)} `, el("b", signed(today[FAST] - rows.at(-1 - lag)[FAST], 1)));
   fill(
     "standing",
     el(
       "div",
-      el("div.title", el("h1", nameOf(subject), " ", el(`span.${regime}`, VERDICTS[regime] ?? "has no regime yet")), since(subject)),
-      el("p.note", "On ", longDate(today.date), freshness(subject.status), !today.regime && whyNoRegime(subject.status)),
+      el(
+        "div.title",
+        el("h1", nameOf(subject), " ", el(`span.${regime}`, VERDICTS[regime] ?? "has no regime yet")),
+        since(subject),
+      ),
+      el(
+        "p.note",
+        "On ",
+        longDate(today.date),
+        freshness(subject.status),
+        !today.regime && whyNoRegime(subject.status),
+      ),
     ),
     el(
       "div.figure",
       el(`span.number.${regime}`, reading(FAST, today[FAST])),
-      el("div", el("h2", titleOf(FAST)), el("p", standing(today.fast_percentile, subject)), changes.length > 0 && el("p.changes", changes.map(change))),
+      el(
+        "div",
+        el("h2", titleOf(FAST)),
+        el("p", standing(today.fast_percentile, subject)),
+        changes.length > 0 && el("p.changes", changes.map(change)),
+      ),
     ),
-    today.regime && el("div", gauge(today.fast_percentile), el("p.scale", el("span", "Stressed"), el("span", "Normal"), el("span", "Calm"))),
+    today.regime &&
+      el(
+        "div",
+        gauge(today.fast_percentile),
+        el("p.scale", el("span", "Stressed"), el("span", "Normal"), el("span", "Calm")),
+      ),
     el(
       "p.note",
       el("b", "Low means stress: "),
@@ -39,9 +60,17 @@ export function showToday(subject) {
   fill(
     "tiles",
     tile(subject, HEADLINE, today.percentile, `${counted} A longer window counts more.`),
-    tile(subject, "residual_dimension", today.residual_percentile, "What is left without the market's own direction. It falls when sectors or styles move as blocks."),
+    tile(
+      subject,
+      "residual_dimension",
+      today.residual_percentile,
+      "What is left without the market's own direction. It falls when sectors or styles move as blocks.",
+    ),
   );
-  fill("others", OTHERS.filter((name) => name in today).map((name) => other(name, today, hasHoldings)));
+  fill(
+    "others",
+    OTHERS.filter((name) => name in today).map((name) => other(name, today, hasHoldings)),
+  );
 }
 
 function nameOf({ source, name }) {
@@ -56,13 +85,18 @@ function freshness(status) {
 }
 
 const whyNoRegime = (status) =>
-  status.pending_from ? "The regime will show once the earlier dates are in." : "A regime needs 126 values and five stocks.";
+  status.pending_from
+    ? "The regime will show once the earlier dates are in."
+    : "A regime needs 126 values and five stocks.";
 
 function since({ today, rows }) {
   const judged = rows.filter((row) => row.regime);
   const before = judged.findLastIndex((row) => row.regime !== today.regime);
   const first = today.regime && before >= 0 && judged[before + 1];
-  return first && el("p.note", first.date === today.date ? `newly, from ${judged[before].regime}` : `since ${shortDate(first.date)}`);
+  return (
+    first &&
+    el("p.note", first.date === today.date ? `newly, from ${judged[before].regime}` : `since ${shortDate(first.date)}`)
+  );
 }
 
 function standing(percentile, { today, rows, step }) {
@@ -73,7 +107,10 @@ function standing(percentile, { today, rows, step }) {
 }
 
 function tile(subject, name, percentile, meaning) {
-  const values = subject.rows.slice(-SPARK_DATES).map((row) => row[name]).filter((each) => each != null);
+  const values = subject.rows
+    .slice(-SPARK_DATES)
+    .map((row) => row[name])
+    .filter((each) => each != null);
   return el(
     "div.card.tile",
     el("h2", titleOf(name)),
@@ -88,8 +125,16 @@ function other(name, today, hasHoldings) {
     bets: today.bets_percentile != null && today.history_days > FEWEST_DATES && rank(today.bets_percentile),
     volatility: hasHoldings ? "a year, of gross" : "a year",
   };
-  const band = today[name] != null && bandOf(name).map((end) => reading(name, today[end])).join("–");
-  return el("div", el("dt", titleOf(name)), el("dd", el("b", reading(name, today[name])), " ", el("small", detail[name] ?? band)));
+  const band =
+    today[name] != null &&
+    bandOf(name)
+      .map((end) => reading(name, today[end]))
+      .join("–");
+  return el(
+    "div",
+    el("dt", titleOf(name)),
+    el("dd", el("b", reading(name, today[name])), " ", el("small", detail[name] ?? band)),
+  );
 }
 
 function sparkline(values) {

@@ -35,9 +35,10 @@ async function analyse(universe, onChange) {
     const answer = await post("portfolio", { universe }, { weights });
     if (mine !== turn) return;
     const { positions, unknown } = answer;
+    const held = positions.filter(({ weight }) => weight != null);
     settle(
       { universe, answer },
-      notice("info", `${plural(positions.length, "position")}, held at these weights throughout.`, notes.join(" ")),
+      notice("info", `${plural(held.length, "position")}, held at these weights throughout.`, notes.join(" ")),
       unknown.length > 0 && notice("warning", "Left out, with no prices here:", unknown.join(", ")),
     );
     onChange();

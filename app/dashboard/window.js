@@ -10,16 +10,25 @@ const REASONS = {
   stale: "the price seldom changes",
   outlier: "far more volatile than the rest",
 };
+const VERDICTS = {
+  believed: "kept, though a missed split would look alike",
+  split: "set aside as a split",
+  bad_quote: "set aside as a wrong price",
+};
 
-export function showWindow({ components, jumps, excluded, summary }) {
+export function showWindow({ components, jumps, doubts, excluded, summary }) {
   fill("components", components.length ? components.map(component) : el("p.note", summary));
-  fill("checks", loneJumps(jumps), leftOut(excluded));
+  fill("checks", doubts.map(doubt), loneJumps(jumps), leftOut(excluded));
 }
 
 /** Loadings are shown as sides, since signed numbers beside tickers read as gains and losses. */
 function component({ variance_share: share, stocks, sectors }) {
-  const sides = [1, -1].map((sign) => stocks.filter(({ loading }) => Math.sign(loading) === sign).slice(0, SHOWN_STOCKS));
-  const [one, other] = sides.filter((side) => side.length).map((side) => side.map(({ ticker }) => el("span.chip", ticker)));
+  const sides = [1, -1].map((sign) =>
+    stocks.filter(({ loading }) => Math.sign(loading) === sign).slice(0, SHOWN_STOCKS),
+  );
+  const [one, other] = sides
+    .filter((side) => side.length)
+    .map((side) => side.map(({ ticker }) => el("span.chip", ticker)));
   const names = sectors.slice(0, SHOWN_SECTORS).map(({ sector, weight }) => `${sector} ${percent(weight)}`);
   return el(
     "div.component",
@@ -29,6 +38,14 @@ function component({ variance_share: share, stocks, sectors }) {
       el("div.chips", el("span.note", "Led by"), one, other && [el("span.note", "against"), other]),
       names.length > 0 && el("p.note", `Largest sectors: ${names.join(", ")}`),
     ),
+  );
+}
+
+function doubt({ ticker, date, log_return: move, verdict }) {
+  return el(
+    "p",
+    el("b.late", "In doubt: "),
+    `${ticker} ${signedPercent(Math.expm1(move), 0)} on ${shortDate(date)}, ${VERDICTS[verdict]}.`,
   );
 }
 
@@ -51,6 +68,10 @@ function leftOut(stocks) {
   if (!stocks.length) return el("p.note", "No member was left out.");
   return [...new Set(stocks.map(({ reason }) => reason))].map((reason) => {
     const tickers = stocks.filter((stock) => stock.reason === reason).map(({ ticker }) => ticker);
-    return el("div", el("p.note", `${plural(tickers.length, "stock")} left out: ${REASONS[reason] ?? reason}`), chips(tickers));
+    return el(
+      "div",
+      el("p.note", `${plural(tickers.length, "stock")} left out: ${REASONS[reason] ?? reason}`),
+      chips(tickers),
+    );
   });
 }
