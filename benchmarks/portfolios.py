@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date
 from pathlib import Path
@@ -144,8 +145,8 @@ def main(released: str, portfolios: str = "1000") -> None:
     with tempfile.TemporaryDirectory() as name:
         old = Released(Path(released).resolve(), Path(name, "old"), *market(int(portfolios)))
         new = Shared(HERE, Path(name, "new"), *market(int(portfolios)))
-        old.prepare()
-        new.prepare()
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda each: each.prepare(), (old, new)))
         times = np.array([old.night(DAYS), new.night(DAYS)])
     print(f"| A night for {portfolios} portfolios | Wall time | CPU time |\n|---|---|---|")
     for label, (wall, cpu) in zip(("a5fceaa", "On one price set"), times, strict=True):

@@ -9,6 +9,8 @@ import sqlalchemy as sa
 from app import calendar
 from app.storage.schema import changes, facts, log_returns
 
+_LAST = sa.select(sa.func.max(changes.c.id))
+
 
 @dataclass
 class Change:
@@ -46,8 +48,7 @@ def _as_text(typed: str) -> str:
 
 
 def last_change(connection: sa.Connection, as_of: datetime | None = None) -> int:
-    query = sa.select(sa.func.max(changes.c.id))
-    return connection.scalar(query if as_of is None else query.where(changes.c.at <= as_of)) or 0
+    return connection.scalar(_LAST if as_of is None else _LAST.where(changes.c.at <= as_of)) or 0
 
 
 def changes_of(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import orjson
@@ -29,7 +30,7 @@ class Database:
     engine: sa.Engine
     lock_holder: sa.Connection | None = None
 
-    @property
+    @cached_property
     def path(self) -> Path | None:
         """The SQLite file; None for PostgreSQL."""
         return locks.sqlite_file(self.engine)

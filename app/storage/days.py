@@ -26,6 +26,32 @@ class Standing:
     computed_versions: str = ""  # the estimators that are done for `computed_inputs`, with versions and parameters
 
 
+_OWN = days.c.universe_id == sa.bindparam("universe")
+_ALL = sa.select(*(each for each in days.c if each is not days.c.universe_id)).where(_OWN).order_by(days.c.date)
+_BETWEEN = _ALL.where(days.c.date.between(sa.bindparam("start"), sa.bindparam("end")))
+_QUEUED = _BETWEEN.where(
+    days.c.state == "window",
+    sa.or_(
+        days.c.inputs.is_distinct_from(days.c.computed_inputs), days.c.computed_versions != sa.bindparam("versions")
+    ),
+)
+_REMOVE, _ADD, _SETTLE = (
+    days.delete().where(_OWN, days.c.date == sa.bindparam("day")),
+    days.insert(),
+    settlements.insert(),
+)
+# A hole is settled, since it may never be filled.
+_FIRST_WAITING = sa.select(sa.func.min(days.c.date)).where(
+    _OWN, days.c.state != "hole", days.c.computed_inputs.is_(None)
+)
+_UNSETTLED = (
+    sa.select(settlements.c.unsettled_from)
+    .where(settlements.c.universe_id == sa.bindparam("universe"))
+    .order_by(settlements.c.id.desc())
+    .limit(1)
+)
+
+
 def versions_text(versions: Mapping[str, str]) -> str:
     return " ".join(f"{name}:{version}" for name, version in sorted(versions.items()))
 
@@ -37,26 +63,23 @@ def parse_versions(text: str) -> dict[str, str]:
 def load_days(
     connection: sa.Connection, universe: Universe, start: date = date.min, end: date = date.max
 ) -> list[Standing]:
-    return _load(connection, universe, days.c.date.between(start, end))
+    return _load(connection, universe, _BETWEEN, start=start, end=end)
 
 
 def days_without_window(connection: sa.Connection, universe: Universe) -> list[Standing]:
-    return _load(connection, universe, days.c.state != "window")
+    return _load(connection, universe, _ALL.where(days.c.state != "window"))
 
 
 def queued_days(
     connection: sa.Connection, universe: Universe, versions: Mapping[str, str], start: date, end: date
 ) -> list[Standing]:
-    other_versions = days.c.computed_versions != versions_text(versions)
-    outdated = sa.or_(days.c.inputs.is_distinct_from(days.c.computed_inputs), other_versions)
-    return _load(connection, universe, days.c.state == "window", outdated, days.c.date.between(start, end))
+    return _load(connection, universe, _QUEUED, start=start, end=end, versions=versions_text(versions))
 
 
 def first_unsettled_day(connection: sa.Connection, universe: Universe, as_of: datetime | None = None) -> date | None:
     """The oldest date whose first value is, or was then, still to come."""
-    query = sa.select(settlements.c.unsettled_from).where(settlements.c.universe_id == universe.id)
-    query = query if as_of is None else query.where(settlements.c.since <= as_of)
-    return connection.scalar(query.order_by(settlements.c.id.desc()).limit(1))
+    query = _UNSETTLED if as_of is None else _UNSETTLED.where(settlements.c.since <= as_of)
+    return connection.scalar(query, {"universe": universe.id})
 
 
 def nearest_days_without_hole(
@@ -82,19 +105,13 @@ def save_days(
     connection: sa.Connection, universe: Universe, changed: Sequence[Standing], gone: Sequence[date] = ()
 ) -> None:
     if replaced := [*gone, *(day.date for day in changed)]:
-        this_day = days.c.universe_id == universe.id, days.c.date == sa.bindparam("day")
-        connection.execute(days.delete().where(*this_day), [{"day": day} for day in replaced])
+        connection.execute(_REMOVE, [{"universe": universe.id, "day": day} for day in replaced])
     if changed:
-        connection.execute(days.insert(), [{"universe_id": universe.id, **vars(day)} for day in changed])
-    # A hole is settled, since it may never be filled.
-    waiting = days.c.universe_id == universe.id, days.c.state != "hole", days.c.computed_inputs.is_(None)
-    unsettled = connection.scalar(sa.select(sa.func.min(days.c.date)).where(*waiting))
+        connection.execute(_ADD, [{"universe_id": universe.id, **vars(day)} for day in changed])
+    unsettled = connection.scalar(_FIRST_WAITING, {"universe": universe.id})
     if unsettled != first_unsettled_day(connection, universe):
-        row = {"universe_id": universe.id, "since": calendar.now(), "unsettled_from": unsettled}
-        connection.execute(settlements.insert(), row)
+        connection.execute(_SETTLE, {"universe_id": universe.id, "since": calendar.now(), "unsettled_from": unsettled})
 
 
-def _load(connection: sa.Connection, universe: Universe, *conditions: sa.ColumnElement[Any]) -> list[Standing]:
-    columns = (column for column in days.c if column is not days.c.universe_id)
-    query = sa.select(*columns).where(days.c.universe_id == universe.id, *conditions).order_by(days.c.date)
-    return [Standing(*row) for row in connection.execute(query)]
+def _load(connection: sa.Connection, universe: Universe, query: sa.Executable, **values: Any) -> list[Standing]:
+    return [Standing(*row) for row in connection.execute(query, {"universe": universe.id, **values})]

@@ -19,6 +19,14 @@ class Derived(NamedTuple):
     value: Any  # None where an earlier value no longer applies
 
 
+_BETWEEN = (
+    sa.select(derived.c.date, derived.c.inputs, derived.c.value)
+    .where(derived.c.universe_id == sa.bindparam("universe"), derived.c.topic == sa.bindparam("topic"))
+    .where(derived.c.date.between(sa.bindparam("start"), sa.bindparam("end")))
+    .order_by(derived.c.date, derived.c.id)
+)
+
+
 def load_derived(
     connection: sa.Connection,
     universe: Universe,
@@ -28,9 +36,8 @@ def load_derived(
     as_of: datetime | None = None,
 ) -> dict[date, Derived]:
     """Oldest date first."""
-    query = sa.select(derived.c.date, derived.c.inputs, derived.c.value).order_by(derived.c.date, derived.c.id)
-    query = query.where(*_of(universe, topic), derived.c.date.between(start, end))
-    rows = connection.execute(query if as_of is None else query.where(derived.c.computed_at <= as_of))
+    query = _BETWEEN if as_of is None else _BETWEEN.where(derived.c.computed_at <= as_of)
+    rows = connection.execute(query, {"universe": universe.id, "topic": topic, "start": start, "end": end})
     newest = {day: Derived(inputs, value) for day, inputs, value in rows}
     return {day: each for day, each in newest.items() if each.value is not None}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
@@ -14,6 +15,7 @@ from app.storage.schema import facts
 # confirmed: the size of a large return that the source calls real. It belongs to a price set, the rest to a universe.
 FactKind = Literal["member", "sector", "override", "confirmed", "list"]
 FactKey = tuple[str, date | None]
+NEWEST = 2**63 - 1  # no change has a higher number
 
 
 class Fact(NamedTuple):
@@ -28,9 +30,8 @@ class Fact(NamedTuple):
 
 
 def load_facts(connection: sa.Connection, kind: FactKind, owner: int, through: int | None = None) -> dict[FactKey, Any]:
-    query = sa.select(facts.c.ticker, facts.c.date, facts.c.new).where(_owner(kind) == owner, facts.c.kind == kind)
-    query = query if through is None else query.where(facts.c.change_id <= through)
-    newest = {(ticker, day): value for ticker, day, value in connection.execute(query.order_by(facts.c.id))}
+    rows = connection.execute(_query(kind), {"owner": owner, "through": NEWEST if through is None else through}).all()
+    newest = {(ticker, day): value for ticker, day, value in rows}
     return {key: value for key, value in newest.items() if value is not None}
 
 
@@ -50,6 +51,12 @@ def facts_of_change(connection: sa.Connection, number: int) -> list[Fact]:
     query = sa.select(facts.c.kind, owner, facts.c.ticker, facts.c.date, facts.c.old, facts.c.new)
     found = [Fact(*row) for row in connection.execute(query.where(facts.c.change_id == number))]
     return sorted(found, key=lambda fact: (fact.kind, fact.ticker, fact.date or date.min))
+
+
+@cache
+def _query(kind: FactKind) -> sa.Executable:
+    which = _owner(kind) == sa.bindparam("owner"), facts.c.kind == kind, facts.c.change_id <= sa.bindparam("through")
+    return sa.select(facts.c.ticker, facts.c.date, facts.c.new).where(*which).order_by(facts.c.id)
 
 
 def _owner(kind: FactKind) -> sa.Column[int]:

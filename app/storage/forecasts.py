@@ -18,6 +18,12 @@ class Forecast:
     outlooks: list[dict[str, float]]  # horizon (in dates with a value), value, and low and high of the 80% interval
 
 
+_LAST_ORIGIN = sa.select(sa.func.max(forecasts.c.origin)).where(
+    forecasts.c.universe_id == sa.bindparam("universe"), forecasts.c.origin <= sa.bindparam("latest")
+)
+_ADD = forecasts.insert()
+
+
 def load_forecasts(connection: sa.Connection, universe: Universe) -> list[Forecast]:
     """Oldest first."""
     query = sa.select(forecasts.c.origin, forecasts.c.made_at, forecasts.c.outlooks).order_by(forecasts.c.origin)
@@ -25,13 +31,12 @@ def load_forecasts(connection: sa.Connection, universe: Universe) -> list[Foreca
 
 
 def last_origin(connection: sa.Connection, universe: Universe) -> date | None:
-    past = forecasts.c.universe_id == universe.id, forecasts.c.origin <= calendar.latest_date()
-    return connection.scalar(sa.select(sa.func.max(forecasts.c.origin)).where(*past))
+    return connection.scalar(_LAST_ORIGIN, {"universe": universe.id, "latest": calendar.latest_date()})
 
 
 def add_forecasts(
     connection: sa.Connection, universe: Universe, made: Mapping[date, Sequence[Mapping[str, float]]]
 ) -> None:
     if made:
-        rows = [{"origin": origin, "outlooks": outlooks} for origin, outlooks in made.items()]
-        connection.execute(forecasts.insert().values(universe_id=universe.id, made_at=calendar.now()), rows)
+        shared = {"universe_id": universe.id, "made_at": calendar.now()}
+        connection.execute(_ADD, [{"origin": origin, "outlooks": fan, **shared} for origin, fan in made.items()])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date, datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
@@ -47,14 +47,40 @@ class Workings:
     inputs_kept: bool = True  # False where format 1 had overwritten them
 
 
+class ForecastInputs(NamedTuple):
+    dimension: int
+    features: list[float] | None
+    members: int
+    fast_dimension: float | None
+
+
 _SUMMARY = [publications.c[field.name] for field in fields(Publication)]
 _WORKINGS = [publications.c[field.name] for field in fields(Workings)]
+_OWN = publications.c.universe_id == sa.bindparam("universe")
+_FORECAST_INPUTS = (
+    sa.select(*publications.c["date", "dimension", "features", "members"])
+    .add_columns(publications.c.estimates["fast_dimension"].as_float())
+    .where(_OWN)
+    .order_by(publications.c.id)
+)
+_NEWEST_BEFORE = (
+    sa.select(*_SUMMARY)
+    .where(_OWN, publications.c.date < sa.bindparam("before"))
+    .order_by(publications.c.date.desc(), publications.c.id.desc())
+    .limit(1)
+)
+_IN_FULL = (
+    sa.select(*_SUMMARY, *_WORKINGS)
+    .where(_OWN, publications.c.date.between(sa.bindparam("start"), sa.bindparam("end")))
+    .order_by(publications.c.id)
+)
+_ADD = publications.insert()
 
 
 def publish(connection: sa.Connection, universe: Universe, new: Sequence[tuple[Publication, Workings]]) -> None:
     if new:
         rows = [{"universe_id": universe.id, **vars(summary), **vars(workings)} for summary, workings in new]
-        connection.execute(publications.insert(), rows)
+        connection.execute(_ADD, rows)
 
 
 def load_publications(
@@ -74,7 +100,8 @@ def load_workings(
     connection: sa.Connection, universe: Universe, start: date, end: date, as_of: datetime | None = None
 ) -> dict[date, tuple[Publication, Workings]]:
     """Each date's newest row, in full."""
-    rows = connection.execute(_select([*_SUMMARY, *_WORKINGS], universe, start, end, as_of))
+    query = _IN_FULL if as_of is None else _IN_FULL.where(publications.c.computed_at <= as_of)
+    rows = connection.execute(query, {"universe": universe.id, "start": start, "end": end})
     return {row.date: _in_full(row) for row in rows}
 
 
@@ -90,24 +117,20 @@ def load_revisions(
     return list(found.values())
 
 
-def load_forecast_inputs(connection: sa.Connection, universe: Universe) -> dict[date, tuple[int, list[float]]]:
-    """The headline and the features of each date that has both, oldest first."""
-    columns = [publications.c.date, publications.c.dimension, publications.c.features]
-    newest = {day: (value, features) for day, value, features in connection.execute(_select(columns, universe))}
-    return {day: (value, features) for day, (value, features) in sorted(newest.items()) if value and features}
+def load_forecast_inputs(connection: sa.Connection, universe: Universe) -> dict[date, ForecastInputs]:
+    """Of each date that has a headline, oldest first."""
+    newest = {row[0]: row[1:] for row in connection.execute(_FORECAST_INPUTS, {"universe": universe.id}).all()}
+    return {day: ForecastInputs(*row) for day, row in sorted(newest.items()) if row[0] is not None}
 
 
 def newest_value(connection: sa.Connection, universe: Universe) -> Publication | None:
     """The newest date whose present answer has values."""
-    later = publications.alias()
-    superseded = sa.exists().where(
-        later.c.universe_id == universe.id, later.c.date == publications.c.date, later.c.id > publications.c.id
-    )
-    query = sa.select(*_SUMMARY).where(
-        publications.c.universe_id == universe.id, publications.c.state == "published", ~superseded
-    )
-    row = connection.execute(query.order_by(publications.c.date.desc()).limit(1)).first()
-    return Publication(*row) if row else None
+    before = date.max
+    while row := connection.execute(_NEWEST_BEFORE, {"universe": universe.id, "before": before}).first():
+        if row.state == "published":
+            return Publication(*row)
+        before = row.date
+    return None
 
 
 def published_price_sets(connection: sa.Connection, universe: Universe) -> list[int]:

@@ -22,12 +22,15 @@ class StoredRule:
     added_at: datetime
 
 
+_COLUMNS = rules.c.id, rules.c.name, universes.c.name, rules.c.rule, rules.c.holds, rules.c.added_at
+_ALL = sa.select(*_COLUMNS).join(universes).order_by(rules.c.id)
+_OWN = _ALL.where(rules.c.universe_id == sa.bindparam("universe"))
+
+
 def load_rules(connection: sa.Connection, universe: Universe | None = None) -> list[StoredRule]:
     """Of one universe, or of all; the oldest first."""
-    columns = rules.c.id, rules.c.name, universes.c.name, rules.c.rule, rules.c.holds, rules.c.added_at
-    query = sa.select(*columns).join(universes).order_by(rules.c.id)
-    query = query.where(rules.c.universe_id == universe.id) if universe else query
-    return [StoredRule(*row) for row in connection.execute(query)]
+    rows = connection.execute(_OWN, {"universe": universe.id}) if universe else connection.execute(_ALL)
+    return [StoredRule(*row) for row in rows]
 
 
 def add_rule(connection: sa.Connection, universe: Universe, name: str, rule: str, holds: bool) -> None:

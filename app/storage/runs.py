@@ -39,18 +39,25 @@ class Failure:
     failed_at: datetime
 
 
+_START = runs.insert().returning(runs.c.id)
+_CHANGE = runs.update().where(runs.c.id == sa.bindparam("run"))
+_FORGET_FAILURES = failures.delete().where(
+    failures.c.universe_id == sa.bindparam("universe"), failures.c.date.in_(sa.bindparam("dates", expanding=True))
+)
+
+
 def end_dead_runs(connection: sa.Connection) -> None:
     """Call on taking the run lock, which proves that any other run has died."""
     connection.execute(runs.update().where(runs.c.state == "running").values(state="interrupted", activity=None))
 
 
 def start_run(connection: sa.Connection, universe: Universe) -> int:
-    started = runs.insert().values(universe_id=universe.id, started_at=calendar.now(), state="running")
-    return connection.execute(started.returning(runs.c.id)).scalar_one()
+    row = {"universe_id": universe.id, "started_at": calendar.now(), "state": "running"}
+    return connection.execute(_START, row).scalar_one()
 
 
 def change_runs(connection: sa.Connection, run_ids: Sequence[int], **columns: Any) -> None:
-    connection.execute(runs.update().where(runs.c.id.in_(run_ids)), columns)
+    connection.execute(_CHANGE, [columns | {"run": run} for run in run_ids])
 
 
 def recent_runs(connection: sa.Connection, universe: Universe, limit: int) -> list[Run]:
@@ -65,8 +72,7 @@ def recent_runs(connection: sa.Connection, universe: Universe, limit: int) -> li
 
 def record_failures(connection: sa.Connection, universe: Universe, results: Sequence[WindowResult]) -> None:
     """The results' failures take the place of their dates' earlier ones."""
-    dates = [result.day for result in results]
-    connection.execute(failures.delete().where(failures.c.universe_id == universe.id, failures.c.date.in_(dates)))
+    connection.execute(_FORGET_FAILURES, {"universe": universe.id, "dates": [result.day for result in results]})
     rows = [
         {"date": result.day, "estimator": estimator, "error": error}
         for result in results

@@ -61,6 +61,7 @@ _SELECT = (
     .join(price_sets)
     .order_by(universes.c.id)
 )
+_CHANGE = universes.update().where(universes.c.id == sa.bindparam("universe"))
 
 
 def all_universes(connection: sa.Connection) -> list[Universe]:
@@ -149,7 +150,7 @@ def add_universe(connection: sa.Connection, name: str, prices: PriceSet, method:
 
 
 def change_universe(connection: sa.Connection, universe: Universe, **columns: Any) -> None:
-    connection.execute(universes.update().where(universes.c.id == universe.id).values(columns))
+    connection.execute(_CHANGE, columns | {"universe": universe.id})
 
 
 def remove_universe(connection: sa.Connection, universe: Universe) -> None:

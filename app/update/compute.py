@@ -37,6 +37,7 @@ class Work:
     days: dict[date, Standing] = field(default_factory=dict)
     jobs: list[Job] = field(default_factory=list)
     deferred: set[date] = field(default_factory=set)  # the dates that get only the first pass for now
+    _owed: int = 0  # results
     _failed: set[date] = field(default_factory=set)
     _doubts: set[Doubt] = field(default_factory=set)
     _left_out: set[str] = field(default_factory=set)
@@ -55,7 +56,7 @@ class Work:
         if self.deferred:
             queue = [day for day in queue if day.date in self.deferred]
         self.deferred = set(new[:-NEWEST_WHOLE] if len(new) >= LONG_BACKFILL and not self.deferred else ())
-        self.days = {day.date: day for day in queue}
+        self.days, self._owed = {day.date: day for day in queue}, len(queue)
         if queue:
             windows = timelines.load(connection, universe, queue[0].date, queue[-1].date).windows
             by_estimators = defaultdict(list)
@@ -64,6 +65,10 @@ class Work:
             for estimators, days in by_estimators.items():
                 chosen = windows.select(np.isin(windows.days, np.array(days, "datetime64[D]")))
                 self.jobs.append(Job(chosen, universe.method, estimators, with_features=True))
+
+    @property
+    def is_done(self) -> bool:
+        return not (self._owed or self.deferred)
 
     def store(self, connection: sa.Connection, results: Sequence[WindowResult]) -> None:
         universe, dates = self.report.universe, [result.day for result in results]
@@ -82,7 +87,8 @@ class Work:
         for summary, _ in entries:
             self.report.published += summary.date not in previous
             self.report.revised += summary.date in previous and summary.revision > previous[summary.date][0].revision
-        if len(results) < len(self.days):  # in case the run is cut short
+        self._owed -= len(results)
+        if not self.is_done:  # in case the run is cut short
             self.report.save()
         self._failed.update(result.day for result in results if result.failures and result.day not in self.deferred)
         self._doubts.update(doubt for result in results for doubt in result.doubts)

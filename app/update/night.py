@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from datetime import date
 from itertools import chain
 
+import sqlalchemy as sa
+
 from app import calendar
 from app.alerts.triggers import raise_alerts
 from app.queries.timeline import Timelines
@@ -17,7 +19,7 @@ from app.sources import source_of
 from app.storage.database import Database, DatabaseError, DisconnectedError
 from app.storage.days import load_days
 from app.storage.members import load_spells
-from app.storage.publications import newest_value
+from app.storage.publications import Publication, newest_value
 from app.storage.universes import Universe, all_universes
 from app.update.compute import Work
 from app.update.outlook import forecast
@@ -107,10 +109,16 @@ class Night:
             for pack in packs_of([job for work in works for job in work.jobs]):
                 with _failing([owners[number].report for number in pack.numbers]):
                     for results in self._runner.run(pack.job):
-                        for number, own in pack.unpacked(results).items():
-                            with self._database.write() as connection:
-                                owners[number].store(connection, own)
+                        self._store([(owners[number], own) for number, own in pack.unpacked(results).items()])
                         progress.advance(len(results))
+
+    def _store(self, results: Sequence[tuple[Work, list[WindowResult]]]) -> None:
+        with self._database.write() as connection:
+            for work, own in results:
+                work.store(connection, own)
+        for work, _ in results:
+            if work.is_done:  # while the workers go on with the others
+                self._finish(work)
 
     def _on_workers(self, windows: Windows, method: Method, estimators: tuple[str, ...]) -> Iterator[WindowResult]:
         return chain.from_iterable(self._runner.run(Job(windows, method, estimators)))
@@ -121,21 +129,18 @@ class Night:
                 work.sum_up()
                 update_sectors(self._database, report.universe, self._on_workers)
                 with self._database.write() as connection:
-                    forecast(connection, report.universe)
-                self._sum_up(report)
-                report.finish("incomplete" if report.has_trouble else "succeeded")
-                with self._database.write() as connection:
+                    if newest := newest_value(connection, report.universe):
+                        forecast(connection, report.universe, newest.date)
+                    self._sum_up(connection, report, newest)
+                    report.finish("incomplete" if report.has_trouble else "succeeded")
                     raise_alerts(connection, self._settings, report.universe)
 
-    def _sum_up(self, report: Report) -> None:
+    def _sum_up(self, connection: sa.Connection, report: Report, newest: Publication | None) -> None:
         universe, scope, due = report.universe, self._scope, calendar.last_finished_session(calendar.now())
         is_due = source_of(universe).is_live(universe) and scope.fetch and (scope.end or due) >= due
-        with self._database.read() as connection:
-            newest = newest_value(connection, universe)
-            is_late = is_due and not report.has_trouble and (newest.date if newest else date.min) < due
-            standing = load_days(connection, universe, due, due) if is_late else []
-            is_empty = universe.sector and not load_spells(connection, universe)
-        if is_empty:
+        is_late = is_due and not report.has_trouble and (newest.date if newest else date.min) < due
+        standing = load_days(connection, universe, due, due) if is_late else []
+        if universe.sector and not load_spells(connection, universe):
             report.trouble(f"No member is known to be in the sector {universe.sector!r}.")
         elif is_late and not standing and universe.follow:
             report.trouble(f"The followed files do not hold {due} yet.")
@@ -158,7 +163,7 @@ def _failing(reports: Sequence[Report]) -> Iterator[None]:
         raise
     except Exception as error:
         is_explained = isinstance(error, MarketdimError)
-        for report in reports:
+        for report in _running(reports) or reports:  # a run's end may have been rolled back
             try:
                 report.finish("failed", str(error) if is_explained else type(error).__name__)
             except DatabaseError:

@@ -56,15 +56,19 @@ def predates_fast_dimension(values: Sequence[Values]) -> bool:
 
 def _standing(values: Sequence[Values], members: Sequence[int]) -> dict[str, list[Any]]:
     found = {name: _percentiles(np.array([each.get(of) for each in values], float)) for name, of in PERCENTILES.items()}
-    fast, seen = found["fast_percentile"]
-    is_defined = (seen >= MIN_VALUES) & (np.array(members) >= MIN_MEMBERS)
-    has_fallen = _has_fallen(np.array([each.get("fast_dimension") for each in values], float))
-    starts = fast <= np.where(has_fallen, STARTS_AFTER_FALL, STRESS_STARTS)
+    _, seen = found["fast_percentile"]
     return {
-        "regime": _regimes(fast, is_defined, starts, fast <= STRESS_ENDS),
+        "regime": regimes_of([each.get("fast_dimension") for each in values], members),
         **{name: _or_none(percentiles.round(2)) for name, (percentiles, _) in found.items()},
         "history_days": [count or None for count in seen.tolist()],
     }
+
+
+def regimes_of(fast_dimensions: Sequence[float | None], members: Sequence[int]) -> list[str | None]:
+    fast, seen = _percentiles(values := np.array(fast_dimensions, float))
+    is_defined = (seen >= MIN_VALUES) & (np.array(members) >= MIN_MEMBERS)
+    starts = fast <= np.where(_has_fallen(values), STARTS_AFTER_FALL, STRESS_STARTS)
+    return _regimes(fast, is_defined, starts, fast <= STRESS_ENDS)
 
 
 def _first_regimes(values: Sequence[Values], members: Sequence[int]) -> list[str | None]:
@@ -108,8 +112,9 @@ def _percentiles(values: Floats) -> tuple[Floats, Ints]:
     percentiles, seen = np.full(len(values), np.nan), np.minimum(known.cumsum(), LOOKBACK) * known
     if known.any():
         ranks = np.unique(values[known], return_inverse=True)[1]  # small integers compare quickest
-        padded = np.r_[np.full(LOOKBACK - 1, len(ranks)), ranks].astype(np.min_scalar_type(len(ranks)))
-        past, today = sliding_window_view(padded, LOOKBACK), padded[LOOKBACK - 1 :, None]
+        span = min(LOOKBACK, len(ranks))
+        padded = np.r_[np.full(span - 1, len(ranks)), ranks].astype(np.min_scalar_type(len(ranks)))
+        past, today = sliding_window_view(padded, span), padded[span - 1 :, None]
         halves = (past < today).sum(axis=1, dtype=np.int16) + (past <= today).sum(axis=1, dtype=np.int16)
         percentiles[known] = 50.0 * halves / seen[known]
     return percentiles, seen

@@ -56,7 +56,7 @@ def test_a_past_forecast_comes_with_its_outcomes(client):
 def test_a_forecast_from_a_stressed_date_is_stored_widened(client, market):
     with market[1].read() as connection:
         inputs = load_forecast_inputs(connection, get_universe(connection, "sp500"))
-    headline, features = map(np.array, zip(*inputs.values(), strict=True))
+    headline, features = map(np.array, zip(*(each[:2] for each in inputs.values()), strict=True))
     for day, stressed in [(DATES[CRASH - 1], False), (DATES[CRASH], True)]:
         [[*_, plain]] = outlooks(headline, features, np.array([list(map(str, inputs)).index(day)]))
         found = answer(client, "/v1/forecast", origin=day)

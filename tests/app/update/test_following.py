@@ -175,6 +175,6 @@ def test_a_followed_file_of_other_stocks_is_not_merged(deliver):
 def test_an_error_after_one_universes_fetch_holds_up_no_other(deliver, monkeypatch):
     import_prices(PRICES.iloc[:70], "first")
     deliver(PRICES.iloc[:70], 69)
-    monkeypatch.setattr(night, "forecast", lambda connection, universe: 1 / (universe.name == "mine"))
+    monkeypatch.setattr(night, "forecast", lambda connection, universe, newest: 1 / (universe.name == "mine"))
     assert "first: the update failed: division by zero" in deliver(PRICES.iloc[:71], 70, exits=1)
     assert len(exported()) == 11
