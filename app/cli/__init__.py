@@ -59,5 +59,5 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="marketdim")
 def main() -> None:
-    """How many independent directions the market moved in, for every trading day."""
+    """The dimension of stock returns for every trading day. Low means stress: stocks are moving as one."""
     start_logging()

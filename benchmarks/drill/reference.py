@@ -11,7 +11,8 @@ from tests.feed import Feed
 from tests.markets import as_table, marketdim
 
 NOISE = 2e-6  # of Yahoo's adjusted closes, from one call to the next
-SHAKE, SHAKES = 5 * NOISE, 12  # wider than the noise, so that a few tries reach all that the noise can
+# Wide shakes soon reach all that the noise can, unless they swap several nearest neighbours where it swaps one.
+SHAKES = [5 * NOISE] * 12 + [NOISE, 2 * NOISE] * 30
 
 
 class Reference:
@@ -47,7 +48,8 @@ class Reference:
     def _shaken(self) -> Iterator[pd.DataFrame]:
         """Each shake goes both ways. A price that repeats the one before still does."""
         repeats = self._prices == self._prices.ffill().shift()
-        for shake in np.random.default_rng(0).uniform(-SHAKE, SHAKE, (SHAKES, *self._prices.shape)):
+        random = np.random.default_rng(0)
+        for shake in (random.uniform(-size, size, self._prices.shape) for size in SHAKES):
             for factors in (1 + shake, 1 - shake):
                 yield self._rolling((self._prices * factors).mask(repeats).ffill().where(self._prices.notna()))
 
