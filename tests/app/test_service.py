@@ -55,7 +55,7 @@ def market(yahoo, monkeypatch, settings):
 
 def test_two_schedulers_do_the_work_once_and_one_takes_over_from_the_other(market, database, tmp_path):
     clock = moved_clock(tmp_path, evening(market.dates[60]))
-    market.yahoo.faults = dict.fromkeys(market.prices, "slow")
+    market.yahoo.faults = dict.fromkeys(market.prices, "held")
     with running("scheduler", environment=clock) as first:
         wait_for(lambda: market.yahoo.requests)
         with running("scheduler", environment=clock), running("scheduler", environment=clock):
