@@ -5,7 +5,7 @@ The universes are simulated, with ten years of dates and every nightly series, a
 
 import os
 import time
-from contextlib import chdir
+from contextlib import chdir, closing
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -16,6 +16,12 @@ import pandas as pd
 import psutil
 import psycopg
 
+from app.files.options import ReadOptions
+from app.runs.scope import Scope
+from app.settings import load_settings
+from app.sources.files.importing import Files, Import, import_files
+from app.storage.database import open_database
+from app.update.run import update
 from marketdim.arrays import Floats
 from tests.markets import made_up_prices, marketdim
 from tests.postgres import Postgres
@@ -56,10 +62,13 @@ def empty_database(postgres: Postgres) -> str:
     return url
 
 
-def follow(prices: pd.DataFrame, names: range) -> None:
+def follow(prices: pd.DataFrame, universes: int) -> None:
     prices[:-NIGHTS].to_parquet("prices.parquet")
-    for name in names:
-        marketdim("import", "prices.parquet", "--universe", f"u{name}", "--follow")
+    request = Import(Files([Path("prices.parquet").resolve()], None, ReadOptions()), follow=True)
+    with closing(open_database(load_settings())) as database:
+        for number in range(universes):
+            import_files(database, f"u{number}", request)
+    assert update(load_settings(), Scope(fetch=False))
 
 
 def night(postgres: Postgres, prices: pd.DataFrame) -> Floats:
@@ -76,13 +85,13 @@ def night(postgres: Postgres, prices: pd.DataFrame) -> Floats:
 def measure(postgres: Postgres, stocks: int) -> Cost:
     prices, url = made_up_prices(WINDOW + DATES + NIGHTS, stocks, first=date(2010, 1, 4)), empty_database(postgres)
     empty, before = size(url), cpu_seconds(postgres)
-    follow(prices, range(1))
+    follow(prices, 1)
     backfill, stored = cpu_seconds(postgres) - before, size(url) - empty
     alone = night(postgres, prices)
 
     empty_database(postgres)
     recent = prices[-(WINDOW + 1 + NIGHTS) :]  # a worker sees a night's window alone, so the past makes no difference
-    follow(recent, range(MANY))
+    follow(recent, MANY)
     return Cost(backfill, alone, (night(postgres, recent) - alone)[WORKERS] / (MANY - 1), stored)
 
 
