@@ -100,6 +100,7 @@ def main() -> None:
         del os.environ[name]
     with TemporaryDirectory() as folder, chdir(folder), Postgres() as postgres:
         os.environ.update(MARKETDIM_HOME=str(Path(folder, "home")), MARKETDIM_DEVICE="cpu")
+        os.environ["MARKETDIM_WORKERS"] = "1"  # or a second worker's start would count among the further universes
         costs = [measure(postgres, stocks) for stocks in (40, 500)]
     rows = {
         "Backfill: run + workers + PostgreSQL": lambda cost: " + ".join(f"{it:.1f}" for it in cost.backfill) + " s",
