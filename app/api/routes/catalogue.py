@@ -2,12 +2,12 @@
 
 from datetime import date
 from functools import cache, partial
-from typing import Any
 
 import sqlalchemy as sa
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from app.api.method import MethodOptions
 from app.api.parameters import OnlyUniverse, UniverseName
 from app.api.replies import Reply
 from app.api.routing import StrictRoute
@@ -57,7 +57,7 @@ class UniverseEntry(BaseModel):
     preset: str
     kind: Kind = Field(description="A market's screen may leave out an outlier; a portfolio's drops no real move.")
     has_holdings: bool = Field(description="Whether its members have weights.")
-    method: dict[str, Any] = Field(description="Every parameter, under its option's name.")
+    method: MethodOptions = Field(description="Every parameter, under its option's name.")
     prices_from: str | None = Field(description="The universe whose prices it takes.")
     sector: str | None = Field(description="The sector to which its members are confined.")
     first_date: date | None = Field(description="The first date that has, or will get, a value.")

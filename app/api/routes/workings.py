@@ -1,12 +1,12 @@
 """What stands behind a date's values: the spectra, the reasons for the move, and the earlier versions."""
 
 import datetime
-from typing import Any
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
+from app.api.method import MethodOptions
 from app.api.parameters import AsOf, DateInPath, Fallback, UniverseName
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
@@ -26,7 +26,7 @@ class Spectra(BaseModel):
     source: SourceName
     revision: int
     spectra: dict[str, list[float]] = Field(description="By estimator, largest first.")
-    method: dict[str, Any]
+    method: MethodOptions
     versions: dict[str, int] = Field(description="Of each estimator.")
     device: str
     stocks: list[str] = Field(description="The tickers used.")

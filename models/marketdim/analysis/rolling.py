@@ -17,7 +17,7 @@ from marketdim.data.history import check_history, without_strays
 from marketdim.data.holdings import has_weights, periods
 from marketdim.data.membership import Members, Spell
 from marketdim.data.panel import Panel
-from marketdim.data.screen import for_holdings, with_kind
+from marketdim.data.screen import MIN_STOCKS, for_holdings, with_kind
 from marketdim.data.timeline import Timeline, about_resumptions, lay_out
 from marketdim.errors import MarketdimError
 from marketdim.method import Method
@@ -87,7 +87,10 @@ def roll_by_sector(
     if not whole.members or not whole.members.sectors:
         raise MarketdimError(f"{option('by', 'sector')} needs members or holdings with a column called `sector`.")
     days, summary, rows = whole.timeline.windows.days[_wanted(whole.timeline, start, end)], Summary(), []
-    for sector, spells in by_sector(whole.members.spells, whole.members.sectors).items():
+    sectors = by_sector(whole.members.spells, whole.members.sectors)
+    if all(len({spell.ticker for spell in spells}) < MIN_STOCKS for spells in sectors.values()):
+        raise MarketdimError(f"No sector has the {MIN_STOCKS} stocks that a value needs.")
+    for sector, spells in sectors.items():
         timeline = lay_out(whole.panel, spells, whole.method.window)
         part = replace(whole, members=Members(spells, {}), timeline=timeline)
         found = _rows(part, names, np.isin(timeline.windows.days, days), compute, summary)

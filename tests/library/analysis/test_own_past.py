@@ -97,3 +97,10 @@ def test_a_sector_of_a_market_is_screened_as_a_market():
 def test_sectors_must_be_known():
     with pytest.raises(MarketdimError, match="column called `sector`"):
         marketdim.rolling(made_up_prices(), "bets", by="sector")
+
+
+def test_sectors_that_are_all_too_small_are_named_as_the_cause():
+    prices = made_up_prices(days=70, stocks=4)
+    members = pd.DataFrame({"ticker": prices.columns, "sector": ["Banks", "Banks", "Energy", "Energy"]})
+    with pytest.raises(MarketdimError, match="No sector has the 3 stocks"):
+        marketdim.rolling(prices, "fast_dimension", members=members, by="sector")
