@@ -1,6 +1,5 @@
-"""Days that began before UTC's: Frankfurt's Monday is saved as Sunday 23:00."""
+"""The times of day in a column of dates, which may show that its days began before UTC's."""
 
-import logging
 import re
 
 import numpy as np
@@ -9,32 +8,15 @@ import pyarrow.compute as pc
 
 from app.files.table import matches
 from marketdim.arrays import Days, Ints
+from marketdim.data.midnights import EARLIEST_MIDNIGHT, exchange_days
 
-log = logging.getLogger(__name__)
-
-_NOON, _EVENING = 12 * 60, 22 * 60
-_FRIDAY, _SUNDAY = 1, 3  # days since a Thursday, 1970-01-01
 _LOCAL = re.compile(r"[-+](?!00:?00)\d\d:?\d\d$")
 _UTC = r"(Z|UTC|[+]00:?(00)?)\s*$"
 
 
 def local_days(cells: pa.ChunkedArray, days: Days, source: str) -> Days:
-    """`days` are the dates as written. A late hour that falls on Sundays and never on Fridays is the next midnight."""
-    if (clock := _clock(cells)) is None:
-        return days
-    minutes, is_utc = clock
-    # Outside UTC, an afternoon may be the close of an exchange that trades from Sunday to Thursday.
-    is_late = (minutes >= (_NOON - 60 if is_utc else _EVENING)) & (minutes % 30 == 0)
-    if set(minutes[is_late].tolist()) <= {_NOON}:  # Riyadh's close, or a neutral hour
-        return days
-    weekdays, is_moved = days.view(np.int64) % 7, np.zeros(len(days), dtype=bool)
-    for time in np.unique(minutes[is_late]):
-        both_seasons = weekdays[is_late & (np.abs(minutes - time) <= 60)]
-        if _FRIDAY not in both_seasons and (_SUNDAY in both_seasons or (is_utc and time >= _EVENING)):
-            is_moved |= minutes == time
-    if is_moved.any():
-        log.info("%s: took its late hours for the next day's midnight at an exchange east of UTC.", source)
-    return days + is_moved.astype("timedelta64[D]")
+    """`days` are the dates as written."""
+    return days if (clock := _clock(cells)) is None else exchange_days(days, *clock, source)
 
 
 def _clock(cells: pa.ChunkedArray) -> tuple[Ints, bool] | None:
@@ -51,6 +33,6 @@ def _clock(cells: pa.ChunkedArray) -> tuple[Ints, bool] | None:
     times = pc.binary_slice(cells.cast(pa.binary()), 11, 16).dictionary_encode().combine_chunks()
     parts = (time.partition(b":") for time in times.dictionary.to_pylist())
     minutes = [int(hour) * 60 + int(minute) if hour.isdigit() and minute.isdigit() else 0 for hour, _, minute in parts]
-    if max(minutes) < _NOON - 60:
+    if max(minutes) < EARLIEST_MIDNIGHT:
         return None
     return np.array(minutes)[times.indices.to_numpy()], bool(matches(cells[:1], _UTC)[0])
