@@ -128,7 +128,7 @@ def sizes(_: argparse.Namespace) -> None:
 
 
 def speed(_: argparse.Namespace) -> None:
-    tables = standard_manifolds(2500, 1)[1][::4]
+    tables = standard_manifolds(2500, 1)[1][::6]
     peers.answers("DANCo", [tables[0][:100]])  # compiles it
     ours = min(seconds(lambda: [learned(each) for each in tables]) for _ in range(3)) / len(tables)
     danco = seconds(partial(peers.answers, "DANCo", tables)) / len(tables)

@@ -10,7 +10,6 @@ import skdim
 from scipy.spatial.distance import cdist
 
 from marketdim.arrays import Floats
-from marketdim.geometry.stack import variances_of
 
 ESS_NEIGHBOURS, ESS_PATCHES = 100, 20
 # DADApy needs NumPy 1, so it runs in an environment of its own. Its last lines hold each table's estimates by scale.
@@ -55,12 +54,12 @@ def bai_ng(table: Floats) -> int:
     """The criterion IC_p2 of Bai and Ng (2002), up to half the rank."""
     days, stocks = table.shape
     counts = np.arange(min(days, stocks) // 2 + 1)
-    unexplained = np.cumsum(variances_of(table)[::-1])[::-1][counts]
+    unexplained = np.cumsum(np.square(np.linalg.svdvals(table))[::-1])[::-1][counts]
     penalty = (days + stocks) / (days * stocks) * np.log(min(days, stocks))
     return int(np.argmin(np.log(unexplained) + counts * penalty))
 
 
 def ahn_horenstein(table: Floats) -> int:
     """The largest ratio of an eigenvalue to the next (Ahn and Horenstein, 2013), up to half the rank."""
-    variances = variances_of(table)[: min(table.shape) // 2 + 1]
+    variances = np.square(np.linalg.svdvals(table))[: min(table.shape) // 2 + 1]
     return int(np.argmax(variances[:-1] / variances[1:])) + 1

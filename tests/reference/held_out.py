@@ -1,7 +1,7 @@
 """Families of known dimension that the learned estimator's generator cannot make.
 
-Each takes a random generator and a number of rows, and gives a table with its dimension. TUNING guided the design and
-set the interval's width. UNTOUCHED was used for neither.
+Each takes a random generator and a number of rows, and gives a table with its dimension. TUNING guided the design of
+the generator and the network. UNTOUCHED guided nothing.
 """
 
 from collections.abc import Iterator

@@ -5,18 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from marketdim.arrays import Floats
+from marketdim.arrays import Floats, Ints
 from marketdim.estimators.base import Estimator, Series
-from marketdim.geometry.cloud import Cloud
 from marketdim.geometry.stack import Stack
 from marketdim.learned.features import FEWEST_ROWS, MOST_ROWS, features_of
-from marketdim.learned.network import quantiles, shipped_weights
+from marketdim.learned.network import answers, shipped_weights
 from marketdim.learned.spectra import CANDIDATES
 from marketdim.results import Estimate
 
-LEVELS = (0.5, 0.1, 0.9)
-_HIGHEST = 1.1 * CANDIDATES  # so that a true 100 may read a little high
 _MOST_AXES = 1000  # a table with more columns keeps this many rows, as its cost grows with their cube
+_STRAY = 10  # times the distance within which nine rows in ten lie
 _CENTRED = 1e-9
 _BATCH_CELLS = 2**15  # of scores; a batch that fits the processor's cache is quickest
 
@@ -36,21 +34,22 @@ class Learned(Estimator):
         estimates: dict[int, Estimate] = {}
         alike: dict[tuple[int, ...], list[tuple[int, Floats]]] = defaultdict(list)
         for index, cloud in enumerate(stack.clouds):
-            if len(cloud) < FEWEST_ROWS:
-                estimates[index] = self._null(f"it needs {FEWEST_ROWS} distinct points, and there are {len(cloud)}")
+            points = _without_strays(cloud.points)
+            if len(points) < FEWEST_ROWS:
+                estimates[index] = self._null(f"it needs {FEWEST_ROWS} distinct points, and there are {len(points)}")
             else:
-                scores = _scores(stack, index)
+                scores = _scores(stack, index, points)
                 alike[scores.shape].append((index, scores))
         for (rows, axes), tables in alike.items():
             step = max(_BATCH_CELLS // (rows * max(rows, axes)), 1)
             for start in range(0, len(tables), step):
                 indices, batch = zip(*tables[start : start + step], strict=True)
-                found = quantiles(shipped_weights(), features_of(np.stack(batch)), LEVELS)
+                found = answers(shipped_weights(), features_of(np.stack(batch)))
                 estimates.update(zip(indices, map(self._estimate, found.round(2).tolist()), strict=True))
         return [estimates[index] for index in range(len(estimates))]
 
     def _estimate(self, values: list[float]) -> Estimate:
-        if values[0] > _HIGHEST:
+        if np.isnan(values[0]):
             return self._null(f"the table looks like noise alone, or has over {CANDIDATES} dimensions")
         return Estimate({each.name: value for each, value in zip(self.series, values, strict=True)})
 
@@ -58,20 +57,27 @@ class Learned(Estimator):
         return Estimate({each.name: None for each in self.series}, reason=reason)
 
 
-def _scores(stack: Stack, index: int) -> Floats:
-    """Of the table's distinct rows, centred. A usual window's are those that the stack holds already."""
-    cloud, table = stack.clouds[index], stack.tables[index]
-    most_rows = MOST_ROWS if table.shape[1] <= _MOST_AXES else _MOST_AXES
-    if len(cloud) == len(table) <= most_rows:
+def _without_strays(points: Floats) -> Floats:
+    """A few rows far from all others, such as typing errors, would flatten the rest into one direction."""
+    offsets = points - points[_outwards(points)[len(points) // 2]]
+    squared = np.einsum("ij,ij->i", offsets, offsets)
+    kept = squared <= _STRAY**2 * np.sort(squared)[len(points) * 9 // 10]
+    return points if kept.all() else points[kept]
+
+
+def _scores(stack: Stack, index: int, points: Floats) -> Floats:
+    """Of `points`, the usable rows of a table, centred. A usual window's are those that the stack holds already."""
+    rows, columns = stack.tables[index].shape
+    most_rows = MOST_ROWS if columns <= _MOST_AXES else _MOST_AXES
+    if len(points) == rows <= most_rows:
         scores = stack.scores[index, :, : stack.axes[index]]
         if np.abs(scores.mean(axis=0)).max() <= _CENTRED * np.abs(scores[:, 0]).max():
             return scores
-    points = _sample(cloud, most_rows)
-    return Stack([points - points.mean(axis=0)], [points.shape[1]]).scores[0]
+    sample = points[_outwards(points)[np.random.default_rng(0).permutation(len(points))[:most_rows]]]
+    return Stack([sample - sample.mean(axis=0)], [columns]).scores[0]
 
 
-def _sample(cloud: Cloud, size: int) -> Floats:
-    """Chosen by the rank of their distance from the centre, which neither a rotation nor the rows' order changes."""
-    centred = cloud.points - cloud.points.mean(axis=0)
-    outwards = np.einsum("ij,ij->i", centred, centred).argsort()
-    return centred[outwards[np.random.default_rng(0).permutation(len(cloud))[:size]]]
+def _outwards(points: Floats) -> Ints:
+    """The rows by their distance from the centre, which neither a rotation nor their own order changes."""
+    centred = points - points.mean(axis=0)
+    return np.einsum("ij,ij->i", centred, centred).argsort()

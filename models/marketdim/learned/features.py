@@ -37,7 +37,7 @@ def features_of(scores: Floats) -> Features:
     sizes = _row_sizes(squares, spectra, ranks)
     steadied = _steadied_spectra(tables, sizes)
     whitened = tables / np.sqrt((spectra + 1e-3 * spectra[:, :1]) * ranks[:, None])[:, None]
-    whitened_distances = np.sort(local.squared_distances(whitened, local.evenly(rows, _ANCHORS // 2)), axis=2)
+    growth = local.growth(np.take_along_axis(squared, near[..., 1:], axis=2))
     spans_all = ranks >= rows - 2
     overall = [
         np.column_stack([np.full(count, np.log(rows)), ranks / rows, spans_all]),
@@ -46,8 +46,9 @@ def features_of(scores: Floats) -> Features:
         _spread(squares.sum(axis=2)),
         _spread(sizes),
         _spread(np.einsum("tra,tra->tr", whitened, whitened)),
-        local.growth(np.take_along_axis(squared, near[..., 1:], axis=2)),
-        local.growth(whitened_distances[..., 1:]),
+        growth,
+        _growth_of(whitened),
+        growth - _growth_of(_shuffled(tables)),
         local.angles(tables, near[:, local.evenly(len(anchors), 24 if rows <= _ANCHORS else 64)]),
     ]
     by_candidate = [
@@ -76,6 +77,18 @@ def _steadied_spectra(tables: Floats, sizes: Floats) -> Floats:
     weights = 1 / (sizes + 0.1 * np.median(sizes, axis=1, keepdims=True) + FLOOR)[..., None]
     centre = (weights.swapaxes(1, 2) @ tables) / weights.sum(axis=1, keepdims=True)
     return spectra_of((tables - centre) * np.sqrt(weights))
+
+
+def _growth_of(tables: Floats) -> Floats:
+    squared = local.squared_distances(tables, local.evenly(tables.shape[1], _ANCHORS // 2))
+    return local.growth(np.sort(squared, axis=2)[..., 1:])
+
+
+def _shuffled(tables: Floats) -> Floats:
+    """With each axis in an order of its own. That keeps the spectrum, and undoes any curved surface."""
+    _, rows, axes = tables.shape
+    order = np.random.default_rng(0).permutation(rows)
+    return tables[:, np.resize(order, rows + axes)[np.arange(rows)[:, None] + np.arange(axes)], np.arange(axes)]
 
 
 def _spread(values: Floats) -> Floats:

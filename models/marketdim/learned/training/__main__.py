@@ -8,16 +8,12 @@ from joblib import Memory
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from marketdim.learned.training.examples import Examples, gathered, lot
+from marketdim.learned.training.examples import gathered, simulated, simulated_markets
 from marketdim.learned.training.fitting import fit
 
-LOTS, EPOCHS = 3600, 10
-TEMPERATURE = 1.0  # flattens the odds, as real tables are less familiar than the simulated ones
+LOTS, EPOCHS = 11_000, 22
+_LOTS_PER_MARKET_LOT = 8
 _PART = 500  # lots that are kept in one file
-
-
-def simulated(seed: int, numbers: range) -> Examples:
-    return gathered(lot(seed, number) for number in numbers)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -28,11 +24,15 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--epochs", type=int, default=EPOCHS, help="(default: %(default)s)")
     parser.add_argument("--keep", help="a folder that keeps the simulations; empty it when their code changes")
     options = parser.parse_args(arguments)
-    simulate, numbers = Memory(options.keep, verbose=0).cache(simulated), range(options.lots)
+    kept = Memory(options.keep, verbose=0).cache
+    parts = [
+        (kept(simulate), range(lots)[start : start + _PART])
+        for simulate, lots in ((simulated, options.lots), (simulated_markets, options.lots // _LOTS_PER_MARKET_LOT))
+        for start in range(0, lots, _PART)
+    ]
     with threadpool_limits(1):
-        starts = tqdm(numbers[::_PART], unit="part")
-        examples = gathered(simulate(options.seed, numbers[start : start + _PART]) for start in starts)
-        weights = fit(examples, options.epochs, options.seed) | {"temperature": np.array(TEMPERATURE)}
+        examples = gathered(simulate(options.seed, numbers) for simulate, numbers in tqdm(parts, unit="part"))
+        weights = fit(examples, options.epochs, options.seed)
     compact = {name: each.astype(np.float16 if each.ndim == 2 else np.float32) for name, each in weights.items()}
     np.savez_compressed(options.output, allow_pickle=False, **compact)
     print(f"Trained on {len(examples.dimensions):,} tables.")

@@ -24,8 +24,16 @@ _BENDS: dict[Callable[[Floats], Floats], float] = {
 def manifold(draw: Draws, rows: int, dimension: int) -> Floats:
     if dimension > 120:
         return filling(draw, rows, dimension)
-    family = draw.pick({filling: 2, _surface: 1.3, _bent: 5.5, _twisted: 1.5, _bumps: 0.5, _product: 0.8, _union: 0.5})
-    return unit_sized(family(draw, rows, dimension))
+    simple = {filling: 2, _surface: 1.3, _union: 0.4, _cone: 0.5 * (dimension > 1)}
+    family = draw.pick(simple | {_bent: 5, _polynomial: 1.1, _spun: 2, _twisted: 1.2, _bumps: 0.4, _product: 0.9})
+    table = unit_sized(family(draw, rows, dimension))
+    return _evened(draw, table) if rows >= 4 * table.shape[1] and draw.chance(0.15) else table
+
+
+def _evened(draw: Draws, table: Floats) -> Floats:
+    """With principal axes of nearly equal length, so that the spectrum says nothing."""
+    variances, axes = np.linalg.eigh(table.T @ table / len(table))
+    return unit_sized(table @ (axes / np.sqrt(variances + draw.scale(0.003, 0.3))))
 
 
 def _sharpness(draw: Draws, rows: int, dimension: int) -> float:
@@ -103,6 +111,43 @@ def _twisted(draw: Draws, rows: int, dimension: int) -> Floats:
     return table
 
 
+def _polynomial(draw: Draws, rows: int, dimension: int) -> Floats:
+    """Products of two or three random forms. Without shifts no direction of it is flat."""
+    points = (closed if draw.chance(0.3) else filling)(draw, rows, dimension)
+    given = points.shape[1]
+    count = draw.count(given + 1, min(6 * given + 4, _MOST_COLUMNS))
+    shift, share = draw.scale(0.1, 2) * draw.chance(0.4), draw.scale(min(2 / given, 1), 1)
+    table = np.ones((rows, count))
+    for _ in range(draw.pick({2: 4, 3: 1})):
+        forms = draw.normal(size=(given, count)) * (draw.random((given, count)) < share)
+        forms[np.resize(draw.permutation(given), count), np.arange(count)] += draw.choice([-2, 2], count)
+        table *= points @ (forms / np.linalg.norm(forms, axis=0)) + shift * draw.normal(size=count)
+    return table
+
+
+def _spun(draw: Draws, rows: int, dimension: int) -> Floats:
+    """One vector, turned in many planes at once by angles that are the coordinates. It curves alike everywhere."""
+    points = filling(draw, rows, dimension)
+    planes = draw.count(dimension / 2 + 1.5, min(3 * dimension + 2, _MOST_COLUMNS / 2))
+    table = np.tile(draw.factors(2 * planes, draw.uniform(0, 0.5)), (rows, 1))
+    if draw.chance(0.4):  # its length varies too
+        table += draw.scale(0.2, 2) * points[:, np.resize(draw.permutation(dimension), 2 * planes)]
+    layers = math.ceil(dimension / planes) + draw.pick({0: 2 * (planes >= dimension), 1: 2, 2: 1})
+    sharpness = _sharpness(draw, rows, dimension) ** 0.7 * 1.3 / math.sqrt(layers)
+    for used in np.resize(draw.permutation(dimension), (layers, planes)):
+        angles = points[:, used] * (sharpness * draw.choice([-1, 1], planes) * draw.factors(planes, 0.15))
+        turned = np.take(table, draw.permutation(2 * planes), axis=1).view(complex) * np.exp(1j * angles)
+        table = np.hstack([turned.real, turned.imag])
+    return table
+
+
+def _cone(draw: Draws, rows: int, dimension: int) -> Floats:
+    """A manifold of one dimension less, at varying strength."""
+    base = unit_sized(draw.pick({_spun: 2, _bent: 2, _polynomial: 1})(draw, rows, dimension - 1))
+    lifted = np.column_stack([base, np.full(rows, draw.scale(0.3, 2 * math.sqrt(base.shape[1])))])
+    return lifted * draw.factors((rows, 1), draw.uniform(0.15, 0.7))
+
+
 def _bumps(draw: Draws, rows: int, dimension: int) -> Floats:
     """Each column answers to nearness to a centre of its own, as a sensor or a pixel does."""
     points = filling(draw, rows, dimension)
@@ -113,7 +158,8 @@ def _bumps(draw: Draws, rows: int, dimension: int) -> Floats:
 
 def _product(draw: Draws, rows: int, dimension: int) -> Floats:
     """Independent manifolds side by side, whose dimensions add up."""
-    parts = np.array_split(np.arange(dimension), draw.count(min(2, dimension), min(dimension, 10)))
+    most = min(dimension, 12)
+    parts = np.array_split(np.arange(dimension), most if draw.chance(0.3) else draw.count(min(2, dimension), most))
     family = draw.pick({closed: 2, _surface: 1, _twisted: 1, _bent: 2 * (dimension < 30)})
     return np.hstack([unit_sized(family(draw, rows, len(part))) * draw.scale(0.6, 1.6) for part in parts])
 

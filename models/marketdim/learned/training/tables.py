@@ -63,7 +63,9 @@ def market(draw: Draws, days: int, factors: int, most_columns: int) -> Floats:
     if draw.chance(0.45):
         volatility = _volatility(draw, days)
         signal *= volatility
-        noise *= volatility ** draw.pick({0: 1, 0.5: 2, 1: 2}) * _volatility(draw, days) ** draw.uniform(0, 0.4)
+        noise *= volatility ** draw.pick({0: 1, 0.5: 2, 1: 2}) * _volatility(draw, days) ** draw.pick(
+            {0: 2, 0.3: 2, 0.8: 1}
+        )
     if draw.chance(0.5):
         sizes = draw.factors(stocks, draw.uniform(0.1, 0.6))
         signal *= sizes ** draw.random()
