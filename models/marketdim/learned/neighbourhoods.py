@@ -49,7 +49,8 @@ def growth(ascending: Floats) -> Floats:
     """
     ranks = RANKS[: ascending.shape[2].bit_length()]
     logs: Floats = np.log(ascending[..., ranks - 1]) / 2
-    logs = rows_of(logs, logs[..., 3].argsort(axis=1))  # densest first
+    # Densest first. Mutual neighbours tie exactly, and rounding must not be what orders them.
+    logs = rows_of(logs, (logs[..., 3] + 1e-6 * logs.mean(axis=2)).argsort(axis=1))
     steps = np.diff(logs) + _SMALLEST_RATIO
     third = steps.shape[1] // 3
     mean = steps.mean(axis=1)

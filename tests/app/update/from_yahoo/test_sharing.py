@@ -39,7 +39,7 @@ def night_for_all(feed, row, exits=0):
 
 
 def from_a_file(feed, row, members, window):
-    feed.prices.iloc[: row + 1].astype("float32").astype(float).to_parquet("truth.parquet")  # as Yahoo rounds them
+    feed.prices.iloc[: row + 1].to_parquet("truth.parquet")
     options = "--members", members, "--window", window, "--start", feed.dates[Feed.FIRST]
     return as_table(marketdim("rolling", "truth.parquet", *options).stdout)
 
