@@ -8,29 +8,29 @@ from app.logs import start_logging
 from marketdim.errors import MarketdimError
 from marketdim.wording import AS_FLAGS
 
-# command -> the module of this package that defines it, as a function of the same name
+# command -> the module of this package that defines it, and its line in `--help`, which so needs no NumPy
 COMMANDS = {
-    "serve": "service",
-    "demo": "service",
-    "scheduler": "service",
-    "update": "updates",
-    "import": "updates",
-    "universe": "universes",
-    "export": "stored",
-    "positions": "stored",
-    "status": "stored",
-    "verify": "stored",
-    "changes": "changes",
-    "undo": "changes",
-    "override": "changes",
-    "backup": "stored",
-    "alert": "alerts",
-    "report": "report",
-    "rolling": "rolling",
-    "estimate": "estimate",
-    "project": "project",
-    "forecast": "forecast",
-    "worker": "cluster",
+    "serve": ("service", "Serve the API and the dashboard, and update every night."),
+    "demo": ("service", "Serve a simulated market, with no network."),
+    "scheduler": ("service", "Update every night, without serving."),
+    "update": ("updates", "Fetch and compute whatever is missing or out of date."),
+    "import": ("updates", "Store your own price files, then compute."),
+    "universe": ("universes", "Manage universes."),
+    "export": ("stored", "Write stored series as a table."),
+    "positions": ("stored", "Write each position's weight, share of the risk and cluster."),
+    "status": ("stored", "Show how fresh each universe is, and its last runs."),
+    "verify": ("stored", "Recompute a stored date from its own inputs, and compare."),
+    "changes": ("changes", "List the changes to inputs as CSV, newest first."),
+    "undo": ("changes", "Take a change back, as a new change, then compute."),
+    "override": ("changes", "Settle one return, whatever the screen thinks, then compute."),
+    "backup": ("stored", "Copy the SQLite database, even while it is in use."),
+    "alert": ("alerts", "Manage your own alerts."),
+    "report": ("report", "Write the morning note for all universes, as one HTML page."),
+    "rolling": ("rolling", "Compute the series for each date of your own price files, with no database."),
+    "estimate": ("estimate", "Estimate the dimension of a table whose rows are points."),
+    "project": ("project", "Map a table's rows to a few coordinates."),
+    "forecast": ("forecast", "Forecast a time series, and score the forecasts."),
+    "worker": ("cluster", "Compute for the Dask scheduler at ADDRESS."),
 }
 
 
@@ -41,8 +41,12 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             return None
-        members = vars(import_module(f"app.cli.{COMMANDS[name]}")).values()
+        members = vars(import_module(f"app.cli.{COMMANDS[name][0]}")).values()
         return next(each for each in members if isinstance(each, click.Command) and each.name == name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> object:
         outside = AS_FLAGS.set(True)

@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from app.files.options import ReadOptions
-
-if TYPE_CHECKING:
-    from marketdim.data.membership import Members
+from marketdim.data.membership import Members
 
 
 @dataclass(frozen=True)
@@ -19,9 +16,9 @@ class MemberFile:
     def __str__(self) -> str:
         return str(self.path.absolute())
 
-    def read(self, reading: ReadOptions, prices: Sequence[Path] = ()) -> "Members":
+    def read(self, reading: ReadOptions, prices: Sequence[Path] = ()) -> Members:
         """Beside price files, a sheet's name is theirs, and their closes can turn quantities into weights."""
-        from app.files.holdings import read_holdings  # `--help` and the server hold this class too
+        from app.files.holdings import read_holdings  # these load pyarrow, and the server holds this class too
         from app.files.members import read_members
         from app.files.traded import traded_in
 
