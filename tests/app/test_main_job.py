@@ -63,7 +63,8 @@ def test_a_backfill_then_a_scheduled_night_with_a_split_and_a_dividend(yahoo, mo
         with running("update", environment=moved_clock(tmp_path, evening(EVE))) as backfill:
             assert backfill.wait() == 0
         before = publications(database, "sp500")
-        assert sorted(each.date for each in before) == calendar.sessions(date(2008, 1, 1), EVE).tolist()
+        assert {each.revision for each in before} == {1}
+        assert sorted({each.date for each in before}) == calendar.sessions(date(2008, 1, 1), EVE).tolist()
 
         yahoo.symbols["AAPL"][0][str(NIGHT)] /= 4
         yahoo.symbols["AAPL"][2][str(NIGHT)] = 4

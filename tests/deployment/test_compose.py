@@ -26,7 +26,8 @@ def compose_program():
     for name, *arguments in (["docker-compose"], ["docker", "compose"]):
         if found := shutil.which(name, path=f"{BIN}{os.pathsep}{os.environ['PATH']}"):
             answer = subprocess.run([found, *arguments, "version", "--short"], capture_output=True, text=True)
-            if answer.returncode == 0 and [*map(int, re.findall(r"\d+", answer.stdout))] >= [2, 20]:
+            version = [*map(int, re.findall(r"\d+", answer.stdout))]  # conda-forge's build says only "dev"
+            if answer.returncode == 0 and (not version or version >= [2, 20]):
                 return [found, *arguments]
     return lacking("Docker Compose 2.20 or later")
 

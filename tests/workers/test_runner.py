@@ -133,9 +133,9 @@ def test_a_window_whose_only_estimator_fails_still_names_its_stocks(stand_ins):
 
 
 def test_a_window_that_the_screen_cannot_take_fails_alone(monkeypatch):
-    work, raw = job(10, ("pca", "mle")), Windows.raw
+    work, rows_of = job(10, ("pca", "mle")), Windows.rows_of
     bad = work.windows.days[4]
-    monkeypatch.setattr(Windows, "raw", lambda self, index: 1 / 0 if self.days[index] == bad else raw(self, index))
+    monkeypatch.setattr(Windows, "rows_of", lambda self, at: 1 / 0 if self.days[at] == bad else rows_of(self, at))
     assert [list(result.failures) for result in run(work)] == [[]] * 4 + [["pca", "mle"]] + [[]] * 5
 
 

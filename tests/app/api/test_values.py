@@ -138,8 +138,8 @@ def test_every_v1_route_refuses_unknown_parameters_but_takes_a_universe_and_a_ca
     for path in answer(client, "/openapi.json")["paths"]:
         address, weights = path.replace("{date}", DATES[-1]), {"weights": {"S010": 1, "S011": 1, "S012": 1}}
         ask = partial(client.post, json=weights) if path == "/v1/portfolio" else client.get
-        assert ask(f"{address}?universe=sp500&_=1").status_code == 200
-        assert ask(f"{address}?univers=").status_code == (422 if path.startswith("/v1/") else 200)
+        assert ask(f"{address}?_=1" + "&universe=sp500" * (path != "/report")).status_code == 200  # it covers all
+        assert ask(f"{address}?univers=").status_code == (422 if path.startswith(("/v1/", "/report")) else 200)
 
 
 def test_an_empty_parameter_is_not_given(client):

@@ -95,6 +95,9 @@ def test_no_output_replaces_what_a_universe_follows_or_joins_it(settings):
 
 WRITERS = {
     "export": "export --universe mine -o db.csv",
+    "positions": "positions --universe mine -o db.csv",
+    "changes": "changes -o db.csv",
+    "report": "report -o db.html",
     "backup": "backup home/marketdim.db-journal",
     "rolling": "rolling a.csv -o db.csv",
     "estimate": "estimate a.csv --plot db.png",
@@ -107,6 +110,7 @@ def test_no_command_writes_over_the_database():
     import_prices(PRICES)
     table = exported()
     Path("db.csv").symlink_to("home/marketdim.db")
+    Path("db.html").symlink_to("home/marketdim.db")
     Path("db.png").symlink_to("home/marketdim.db-wal")
     outputs = options.OUTPUT, options.TABLE, options.CHART
     for name in COMMANDS:
