@@ -38,8 +38,9 @@ def backfill(folder: Path) -> None:
     old.run(sys.executable, "-c", MAIN, "export", "--universe", "clean", "-o", "old.csv")
     new.marketdim("export", "--universe", "clean", "-o", "new.csv")
     released, present = (pd.read_csv(folder / name, index_col="date") for name in ("old.csv", "new.csv"))
-    differing = (released.compare(present[released.columns]).xs("self", axis=1, level=1, drop_level=True)).count()
-    print(f"\nOf {released.size:,} released values, these differ: {differing.to_dict() or 'none'}.")
+    present = present.loc[released.index, released.columns]
+    differing = ((released != present) & (released.notna() | present.notna())).sum()
+    print(f"\nOf {released.size:,} released values, these differ: {differing[differing > 0].to_dict() or 'none'}.")
 
 
 def _until_served(shell: Shell, arguments: tuple[object, ...]) -> float:
