@@ -32,6 +32,7 @@ CASES = (
     Case(30, 30, 20, "Yahoo", "PostgreSQL"),
     Case(500, 1, 60, "Yahoo", "SQLite"),
     Case(500, 1, 250, "Parquet", "SQLite"),
+    Case(500, 5, 60, "CSV", "SQLite"),
     Case(500, 30, 60, "CSV", "PostgreSQL"),
     Case(3000, 1, 20, "CSV", "PostgreSQL"),
     Case(3000, 30, 60, "Parquet", "SQLite"),
@@ -105,7 +106,7 @@ def _routes(shell: Shell) -> dict[str, str]:
             times = []
             for _ in range(10):
                 started = time.perf_counter()
-                client.get(route, params={"universe": "mine"}).raise_for_status()
+                client.get(route, params=None if route == "/report" else {"universe": "mine"}).raise_for_status()
                 times.append(1000 * (time.perf_counter() - started))
             cells[f"`{route}`, ms"] = f"{times[0]:.0f}, then {median(times[1:]):.1f}"
     return cells
