@@ -60,7 +60,9 @@ def drill(seed: int, folder: Path, with_autoencoder: bool) -> Counter[str]:
         feed.set_clock(evening(feed.dates[market.quiet_night]))
         for universe in universes:
             universe.heal(market.quiet_night)
-        assert runs.run_update(None, chance) == [], "the quiet night was incomplete"
+        # Even undisturbed, a foreign holiday just after a frozen feed has no value, and leaves the night incomplete.
+        is_due = all(str(feed.dates[market.quiet_night]) in each.reference.values.index for each in universes)
+        assert runs.run_update(None, chance) == ([] if is_due else ["incomplete run"]), "the quiet night went wrong"
         for universe in universes:
             struck["count moved by rounding"] += universe.reference.check(exported(universe.name))
     return struck

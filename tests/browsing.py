@@ -48,6 +48,7 @@ def point(page, share, chart="history"):
     """A place on a chart, at a share of its width."""
     plot = page.locator(f"#{chart} .u-over")
     plot.evaluate("(plot) => plot.scrollIntoView({block: 'center'})")
+    next_frames(page)
     box = plot.bounding_box()
     return box["x"] + share * box["width"], box["y"] + box["height"] / 2
 
@@ -57,6 +58,12 @@ def drag(page, start, end):
     page.mouse.down()
     page.mouse.move(*end, steps=4)
     page.mouse.up()
+    next_frames(page)
+
+
+def next_frames(page):
+    """On a busy machine, the layout and the address lag behind the events."""
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
 
 def swipe(page, start, end):

@@ -38,24 +38,25 @@ class Reference:
         apart = (actual[counts] - expected[counts]).abs()
         assert not (far := apart > 1).any(axis=None), f"counts differ by over 1: {_cells(far)}"
         low, high, slack = expected, expected, 1e-4 * expected.abs()
-        shaken = self._shaken()
+        shaken = self._shaken(list(expected.columns[((actual - expected).abs() > slack).any()]))
         while (outside := (actual < low - slack) | (actual > high + slack)).any(axis=None):
             other = next(shaken, None)
             assert other is not None, f"values differ by more than rounding: {_cells(outside)}"
             low, high = np.fmin(low, other), np.fmax(high, other)
         return int((apart == 1).sum(axis=None).sum())
 
-    def _shaken(self) -> Iterator[pd.DataFrame]:
+    def _shaken(self, series: list[str]) -> Iterator[pd.DataFrame]:
         """Each shake goes both ways. A price that repeats the one before still does."""
         repeats = self._prices == self._prices.ffill().shift()
         random = np.random.default_rng(0)
         for shake in (random.uniform(-size, size, self._prices.shape) for size in SHAKES):
             for factors in (1 + shake, 1 - shake):
-                yield self._rolling((self._prices * factors).mask(repeats).ffill().where(self._prices.notna()))
+                prices = (self._prices * factors).mask(repeats).ffill().where(self._prices.notna())
+                yield self.values.assign(**self._rolling(prices, "--series", ",".join(series)))
 
-    def _rolling(self, prices: pd.DataFrame) -> pd.DataFrame:
+    def _rolling(self, prices: pd.DataFrame, *others: str) -> pd.DataFrame:
         prices.to_parquet("truth.parquet")
-        options = "--members", "members.csv", "--window", Feed.WINDOW, *self._options
+        options = "--members", "members.csv", "--window", Feed.WINDOW, *self._options, *others
         return as_table(marketdim("rolling", "truth.parquet", *options).stdout)
 
 

@@ -13,11 +13,12 @@ from tests.processes import is_gone
 from tests.workers.processes import SITE, Processes
 
 STALLED_RUN = """
-import fcntl, os
+import fcntl, os, signal
 from tests.workers.stand_in import STALLS, job
 from workers.options import ComputeOptions
 from workers.runner import Runner
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
 lock = os.open("lock", os.O_CREAT | os.O_RDWR)
 os.set_inheritable(lock, True)
 fcntl.flock(lock, fcntl.LOCK_EX)
