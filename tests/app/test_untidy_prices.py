@@ -133,6 +133,16 @@ def test_a_return_spans_its_exchanges_holiday(name, stocks, of):
     assert counts(rolling(prices)[0]) == plain_counts(log_returns(prices.ffill()))
 
 
+@pytest.mark.parametrize("name", ["{}.L", "{}"])
+@pytest.mark.parametrize("absent", [3, 4])
+def test_stocks_without_a_price_do_not_hide_a_frozen_feed(name, absent):
+    prices, frozen = abroad(absent, 20, name), slice(80, 92)
+    prices.iloc[77:80, :absent] = np.nan
+    without = prices.drop(prices.index[frozen])
+    prices.iloc[frozen] = prices.iloc[79].to_numpy()
+    pd.testing.assert_frame_equal(rolling(prices)[0], rolling(without)[0])
+
+
 @pytest.mark.parametrize("stocks", [1, 3])
 def test_one_stocks_own_missing_prices_stay_missing(stocks):
     prices = abroad(stocks, 8, "{}.L")

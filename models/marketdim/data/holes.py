@@ -91,7 +91,8 @@ def frozen_cells(panel: Panel) -> Mask:
 
 
 def mostly_repeated(moves: Floats, among: Mask) -> Mask:
-    """(days,) True where nine tenths of the stocks repeat their last price, as in a frozen feed."""
+    """(days,) True where nine tenths of the stocks that have a price repeat their last, as in a frozen feed."""
+    among = among & ~np.isnan(moves)
     return ((moves == 0) & among).sum(axis=1) * 10 >= np.maximum(among.sum(axis=1) * 9, 1)
 
 
