@@ -32,11 +32,10 @@ def create_app(settings: Settings, database: Database, default_universe: str = B
         static_url="/docs/assets",
         swagger_ui_parameters={"validatorUrl": None},
         redirect_slashes=False,
-        generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service = Service(settings, database, default_universe)
     for module in (dimension, workings, portfolios, changes, forecast, catalogue, alerts, health, metrics):
-        app.include_router(module.router)
+        app.router.routes += module.router.routes  # `include_router` would match each request twice more
     app.add_api_route("/", lambda: FileResponse(DASHBOARD / "index.html"), include_in_schema=False)
     for suffix, kind in ((".js", "text/javascript"), (".css", "text/css")):
         mimetypes.add_type(kind, suffix)  # Windows' registry may call them plain text, which a browser will not run
@@ -46,7 +45,7 @@ def create_app(settings: Settings, database: Database, default_universe: str = B
     openapi.install(app, needs_key=bool(key))
 
     # A request meets these in the reverse order.
-    app.add_middleware(GZipMiddleware, minimum_size=1024, compresslevel=5)
+    app.add_middleware(GZipMiddleware, minimum_size=1024, compresslevel=5, exclude_content_types=("font/woff2",))
     app.add_middleware(Replay, cache=service.cache)
     app.add_middleware(Guard, key=key)
     if origins := [origin.strip().rstrip("/") for origin in settings.cors_origins.split(",") if origin.strip()]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from fastapi import Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
@@ -41,3 +41,9 @@ class StrictRoute(APIRoute):
             return await self.endpoint(service=request.app.state.service, **values)
 
         return handle
+
+
+def new_router(tag: str, prefix: str = "") -> APIRouter:
+    return APIRouter(
+        prefix=prefix, tags=[tag], route_class=StrictRoute, generate_unique_id_function=lambda route: route.name
+    )

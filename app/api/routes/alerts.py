@@ -3,18 +3,18 @@
 from typing import Annotated
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Query
+from fastapi import Query
 from fastapi.responses import HTMLResponse
 
 from app.api.parameters import DateInQuery, OnlyUniverse, date_query
 from app.api.replies import Reply
-from app.api.routing import StrictRoute
+from app.api.routing import new_router
 from app.api.service import Shared
 from app.queries.alerts import Alerts, list_alerts
 from app.report.note import write_note
 from app.report.page import as_html
 
-router = APIRouter(tags=["Alerts"], route_class=StrictRoute)
+router = new_router(tag="Alerts")
 
 MOST_DATES = 200_000  # that one request for the note reads, of all universes together
 

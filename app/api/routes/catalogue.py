@@ -4,13 +4,12 @@ from datetime import date
 from functools import cache, partial
 
 import sqlalchemy as sa
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from app.api.method import MethodOptions
 from app.api.parameters import OnlyUniverse, UniverseName
 from app.api.replies import Reply
-from app.api.routing import StrictRoute
+from app.api.routing import new_router
 from app.api.service import Shared
 from app.queries.spacing import Step, spacing_of
 from app.sources import SOURCES, source_of
@@ -33,7 +32,7 @@ from marketdim.data.screen import Kind
 from marketdim.method import Method
 from marketdim.registry import ESTIMATORS, HEADLINE
 
-router = APIRouter(prefix="/v1", tags=["Catalogue"], route_class=StrictRoute)
+router = new_router(prefix="/v1", tag="Catalogue")
 
 
 class SeriesEntry(BaseModel):

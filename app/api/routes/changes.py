@@ -4,16 +4,16 @@ from itertools import islice
 from typing import Annotated
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Query
+from fastapi import Query
 
 from app.api.parameters import OnlyUniverse
 from app.api.replies import Reply
-from app.api.routing import StrictRoute
+from app.api.routing import new_router
 from app.api.service import Shared
 from app.queries.changes import ChangeRow, change_rows
 from app.storage.universes import get_universe
 
-router = APIRouter(prefix="/v1", tags=["Workings"], route_class=StrictRoute)
+router = new_router(prefix="/v1", tag="Workings")
 
 
 @router.get("/changes", response_model=list[ChangeRow])

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request
+from fastapi import Query, Request
 from pydantic import BaseModel, Field
 
 from app.api.parameters import (
@@ -20,7 +20,7 @@ from app.api.problems import ProblemError
 from app.api.ranges import Format
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
-from app.api.routing import StrictRoute
+from app.api.routing import new_router
 from app.api.service import Shared
 from app.queries.revisions import Assets
 from app.queries.snapshots import Snapshot
@@ -31,7 +31,7 @@ from marketdim.analysis import context
 from marketdim.errors import MarketdimError
 from marketdim.registry import nightly_series, parse_stored_series
 
-router = APIRouter(prefix="/v1/dimension", tags=["Values"], route_class=StrictRoute)
+router = new_router(prefix="/v1/dimension", tag="Values")
 
 
 class Context(BaseModel):
@@ -128,7 +128,6 @@ async def date_range(
 
 
 def _value(snapshot: Snapshot, publication: Publication) -> Value:
-    known = snapshot.history.contexts.get(publication.date)
     return Value(
         date=publication.date,
         universe=snapshot.universe.name,
@@ -137,7 +136,7 @@ def _value(snapshot: Snapshot, publication: Publication) -> Value:
         dimension=publication.dimension,
         estimates=publication.estimates,
         assets=Assets.of(publication),
-        context=Context(**known) if known else None,
+        context=snapshot.history.contexts.get(publication.date),
         stale=snapshot.stale_reason is not None,
         stale_reason=snapshot.stale_reason,
         revision=publication.revision,

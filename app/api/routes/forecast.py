@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 
 from app.api.parameters import DateInQuery, UniverseName, date_query
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
-from app.api.routing import StrictRoute
+from app.api.routing import new_router
 from app.api.service import Shared
 from app.queries.forecast import ForecastAnswer, scored_forecast
 
-router = APIRouter(prefix="/v1", tags=["Forecast"], route_class=StrictRoute)
+router = new_router(prefix="/v1", tag="Forecast")
 
 
 @router.get("/forecast", response_model=ForecastAnswer)

@@ -4,13 +4,13 @@ from datetime import date, datetime, time
 from typing import Annotated, Literal
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import BaseModel, Field
 
 from app import calendar
 from app.api.parameters import UniverseName
 from app.api.replies import Reply
-from app.api.routing import StrictRoute
+from app.api.routing import new_router
 from app.api.service import Shared
 from app.queries.freshness import freshness
 from app.queries.snapshots import Snapshot
@@ -19,7 +19,7 @@ from app.storage.deliveries import Undelivered, undelivered_alerts
 from app.storage.runs import Failure, Run, load_failures, recent_runs
 from app.storage.universes import SourceName, all_universes, get_universe
 
-router = APIRouter(tags=["Health"], route_class=StrictRoute)
+router = new_router(tag="Health")
 
 MAX_FAILURES = 50
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 
-from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -13,12 +12,13 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 from app import calendar
 from app.api.parameters import OnlyUniverse
 from app.api.replies import Reply
+from app.api.routing import new_router
 from app.api.service import Shared
 from app.queries.snapshots import Snapshot
 from app.storage.runs import Run, recent_runs
 from app.storage.universes import chosen_universes
 
-router = APIRouter(tags=["Health"])
+router = new_router(tag="Health")
 
 CLOSE = time(16)  # in New York
 GAUGES = {  # name -> help, and the labels after `universe`

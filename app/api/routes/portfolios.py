@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from datetime import date
 from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints, ValidationError
 from pydantic_core import to_json
 
@@ -12,7 +12,7 @@ from app.api.parameters import AsOf, DateInQuery, Fallback, UniverseName, date_q
 from app.api.problems import ProblemError
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
-from app.api.routing import StrictRoute
+from app.api.routing import new_router
 from app.api.service import Shared
 from app.queries.portfolio import CoverageError, Portfolio, try_portfolio
 from app.queries.positions import positions_on
@@ -23,7 +23,7 @@ from marketdim.errors import MarketdimError
 
 MAX_POSITIONS, MAX_BYTES = 500, 64_000
 
-router = APIRouter(prefix="/v1", tags=["Portfolios and sectors"], route_class=StrictRoute)
+router = new_router(prefix="/v1", tag="Portfolios and sectors")
 
 OneDate = Annotated[DateInQuery, date_query("By default, the newest that has a value.")]
 Ticker = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64)]

@@ -3,21 +3,21 @@
 import datetime
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Request
+from fastapi import Request
 from pydantic import BaseModel, Field
 
 from app.api.method import MethodOptions
 from app.api.parameters import AsOf, DateInPath, Fallback, UniverseName
 from app.api.replay import repeat_while_unchanged
 from app.api.replies import Reply
-from app.api.routing import StrictRoute
+from app.api.routing import new_router
 from app.api.service import Shared
 from app.queries.explanation import Explanation, explain
 from app.queries.revisions import Revision, revisions_of
 from app.storage.publications import load_workings
 from app.storage.universes import SourceName
 
-router = APIRouter(prefix="/v1/dimension/{date}", tags=["Workings"], route_class=StrictRoute)
+router = new_router(prefix="/v1/dimension/{date}", tag="Workings")
 
 
 class Spectra(BaseModel):
