@@ -9,7 +9,7 @@ from torch import Tensor
 from marketdim.arrays import Floats
 from marketdim.errors import MarketdimError
 
-CACHE_BYTES = 16 << 20
+CACHE_BYTES = 4 << 20  # about one core's share of it; four times as much took half as long again
 FREE_MEMORY_SHARE = 0.8
 
 
