@@ -9,6 +9,10 @@ run: install  ## the live service; options go in ARGS, as in: make run ARGS='--p
 demo: install  ## a simulated market, with no network
 	$(BIN)/marketdim demo $(ARGS)
 
+# The tests start hundreds of processes, which should neither compile the code anew nor spin in idle threads.
+test: export PYTHONDONTWRITEBYTECODE =
+test: export OPENBLAS_THREAD_TIMEOUT = 4
+test: export OMP_WAIT_POLICY = passive
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 

@@ -19,7 +19,7 @@ _LABELS = """async (canvas) => {
 
 
 def view(page):
-    return dict(parse_qsl(urlsplit(page.url).query))
+    return dict(parse_qsl(urlsplit(page.evaluate("location.href")).query))  # `page.url` lags behind the page
 
 
 def expect_day(page, day):

@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import closing
 
@@ -11,10 +12,22 @@ from tests.fake_yahoo import FakeYahoo
 from tests.feed import Feed
 from tests.following import Reader
 from tests.markets import made_up_prices
+from tests.migrating import upgrade_from_memory
 from tests.postgres import Postgres
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Otherwise the collector walks the libraries' objects again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(autouse=True)
+def _quick_migrations(monkeypatch):
+    monkeypatch.setattr("migrations.upgrade.upgrade", upgrade_from_memory)
 
 
 @pytest.fixture(autouse=True)

@@ -4,15 +4,19 @@ from app.api import cache
 from tests.serving import client_for, stored_market
 
 
-@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
-def market(request, tmp_path_factory):
-    """The settings and database of `stored_market`, which tests only read."""
-    url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else ""
-    with stored_market(tmp_path_factory.mktemp("market"), url) as stored:
+@pytest.fixture(scope="session")
+def postgresql_market(postgres, tmp_path_factory):
+    with stored_market(tmp_path_factory.mktemp("market"), postgres.new_database()) as stored:
         yield stored
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def market(request):
+    """The settings and database of `stored_market`, which tests only read. Each kind is filled once."""
+    return request.getfixturevalue(f"{request.param}_market")
+
+
+@pytest.fixture(scope="module")
 def client(market):
     return client_for(*market)
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from app.api import create_app
 from app.settings import load_settings
 from app.storage.database import open_database
-from tests.serving import listening, stored_market
+from tests.serving import listening
 
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
 PATIENCE = 30_000  # milliseconds
@@ -24,9 +24,8 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def market(tmp_path_factory):
-    with stored_market(tmp_path_factory.mktemp("market")) as stored:
-        yield stored
+def market(sqlite_market):
+    return sqlite_market
 
 
 @pytest.fixture(scope="module")
