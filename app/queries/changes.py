@@ -61,27 +61,36 @@ def as_columns(rows: Iterable[ChangeRow]) -> dict[str, list[Any]]:
     return columns | {"at": [f"{row.at:%Y-%m-%dT%H:%M:%S.%fZ}" for row in rows]}
 
 
-def _return_rows(change: LoggedChange, days: list[Cells], tickers: list[str]) -> Iterator[ChangeRow]:
+class _Tally:
+    """Of the returns that one change added or took away."""
+
+    def __init__(self, stocks: int) -> None:
+        self.returns, self.stocks, self.days = 0, np.zeros(stocks, dtype=bool), list[date]()
+
+    def add(self, day: date, positions: Ints) -> None:
+        if len(positions):
+            self.returns += len(positions)
+            self.stocks[positions] = True
+            self.days.append(day)
+
+    def text(self) -> str | None:
+        if not self.days:
+            return None
+        return f"returns: {self.returns}, stocks: {self.stocks.sum()}, from {self.days[0]} to {self.days[-1]}"
+
+
+def _return_rows(change: LoggedChange, days: Iterable[Cells], tickers: list[str]) -> Iterator[ChangeRow]:
+    lost, gained, touched = (_Tally(len(tickers)) for _ in range(3))
     for day in days:
-        for index in np.flatnonzero(np.isfinite(day.old) & np.isfinite(day.new)):
+        had, has = np.isfinite(day.old), np.isfinite(day.new)
+        for index in (replaced := had & has).nonzero()[0]:
             old, new = (significant(float(values[index])) for values in (day.old, day.new))
             yield _row(change, tickers[day.positions[index]], day.date, old, new, "return")
-    lost = {day.date: day.positions[np.isfinite(day.old) & ~np.isfinite(day.new)] for day in days}
-    gained = {day.date: day.positions[~np.isfinite(day.old) & np.isfinite(day.new)] for day in days}
-    touched = {
-        day.date: own for day in days if len(own := day.positions[~(np.isfinite(day.old) & np.isfinite(day.new))])
-    }
-    if touched:
-        stocks = np.unique(np.concatenate(list(touched.values())))
-        ticker = tickers[stocks[0]] if len(stocks) == 1 else None
-        yield _row(change, ticker, max(touched), _counted(lost), _counted(gained), "prices")
-
-
-def _counted(days: dict[date, Ints]) -> str | None:
-    if not (days := {day: positions for day, positions in days.items() if len(positions)}):
-        return None
-    cells = np.concatenate(list(days.values()))
-    return f"returns: {len(cells)}, stocks: {len(np.unique(cells))}, from {min(days)} to {max(days)}"
+        for tally, cells in ((lost, had > has), (gained, has > had), (touched, ~replaced)):
+            tally.add(day.date, day.positions[cells])
+    if touched.days:
+        ticker = tickers[touched.stocks.argmax()] if touched.stocks.sum() == 1 else None
+        yield _row(change, ticker, touched.days[-1], lost.text(), gained.text(), "prices")
 
 
 def _fact_row(change: LoggedChange, fact: Fact, universe: str | None) -> ChangeRow:
