@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from marketdim.evaluate import windows_within
+from marketdim.evaluate import CHUNK_BYTES, CHUNK_WINDOWS, windows_within
 from workers.jobs import Job, Route, training
 
-CPU_BYTES, GPU_BYTES = 64 << 20, 768 << 20
-GPU_WINDOWS = 1024
+GPU_BYTES, GPU_WINDOWS = 768 << 20, 1024
 
 
 def largest_chunk(job: Job, route: Route) -> int:
@@ -14,9 +13,9 @@ def largest_chunk(job: Job, route: Route) -> int:
     if route.on_gpu:
         most, budget = GPU_WINDOWS, GPU_BYTES
     elif training(route.estimators):
-        most, budget = min(max(round(32 / job.effort), 2), 32), CPU_BYTES
+        most, budget = min(max(round(32 / job.effort), 2), 32), CHUNK_BYTES
     else:
-        most, budget = 128, CPU_BYTES
+        most, budget = CHUNK_WINDOWS, CHUNK_BYTES
     return min(most, windows_within(budget, job.windows, job.method))
 
 
@@ -25,7 +24,7 @@ def cut(job: Job, route: Route) -> Iterator[range]:
     ends, largest = job.windows.ends, largest_chunk(job, route)
     smallest = max(largest // 4, 1)
     # A chunk carries every row from its first window to its last, however few windows lie between.
-    reach = CPU_BYTES // (job.windows.returns.itemsize * max(len(job.windows.tickers), 1))
+    reach = CHUNK_BYTES // (job.windows.returns.itemsize * max(len(job.windows.tickers), 1))
     stop = len(ends)
     while stop:
         share = min(len(ends) - stop, stop // (2 * max(route.workers(), 1)))

@@ -19,16 +19,14 @@ from marketdim.data.membership import Spell
 from marketdim.data.panel import Panel
 from marketdim.data.timeline import Overrides, lay_out
 from marketdim.data.windows import Windows
-from marketdim.evaluate import evaluate
+from marketdim.evaluate import chunks_of, evaluate
 from marketdim.method import Method
 from marketdim.results import WindowResult
 
-CHUNK = 256  # windows at a time, which bounds the memory
-
 
 def compute_here(windows: Windows, method: Method, estimators: tuple[str, ...]) -> Iterator[WindowResult]:
-    for start in range(0, len(windows), CHUNK):
-        yield from evaluate(windows.select(slice(start, start + CHUNK)), method, estimators)
+    for chunk in chunks_of(windows, method):
+        yield from evaluate(chunk, method, estimators)
 
 
 @dataclass(frozen=True)
@@ -80,8 +78,4 @@ def own_past_periods(
 
 def held_on(spells: Sequence[Spell], day: date) -> frozenset[Spell]:
     """Without dates, as if always held."""
-    return frozenset(
-        spell._replace(start=None, end=None)
-        for spell in spells
-        if (spell.start or day) <= day < (spell.end or date.max)
-    )
+    return next((period.held for period in periods(spells) if day in period), frozenset())

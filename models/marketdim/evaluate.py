@@ -14,6 +14,7 @@ from marketdim.results import WindowResult
 
 SQUARES = 10  # days × days matrices that the estimators hold for a window: scores, distances, paths
 STATISTICS = 12  # numbers that the screen holds for each stock of a window
+CHUNK_BYTES, CHUNK_WINDOWS = 64 << 20, 128
 
 
 def window_bytes(windows: Windows) -> int:
@@ -28,6 +29,12 @@ def windows_within(budget: int, windows: Windows, method: Method) -> int:
     """
     rows = STATISTICS + 4 * windows.length * (method.kind == "portfolio")
     return max(budget // (8 * (rows * _width(windows) + SQUARES * windows.length**2)), 1)
+
+
+def chunks_of(windows: Windows, method: Method) -> Iterator[Windows]:
+    """In order, each small enough to be evaluated in the caller's process."""
+    size = min(windows_within(CHUNK_BYTES, windows, method), CHUNK_WINDOWS)
+    return (windows.select(slice(start, start + size)) for start in range(0, len(windows), size))
 
 
 def evaluate(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from marketdim.data.windows import Windows
 from marketdim.evaluate import STATISTICS
 from marketdim.method import Method
-from workers.chunks import CPU_BYTES, GPU_BYTES, cut
+from workers.chunks import CHUNK_BYTES, GPU_BYTES, cut
 from workers.jobs import Job, Route
 
 
@@ -29,7 +29,7 @@ def test_chunks_hold_each_window_once_from_the_newest(ends, stocks, workers):
     assert [index for chunk in reversed(chunks) for index in chunk] == list(range(len(ends)))
 
 
-@pytest.mark.parametrize(("on_gpu", "budget"), [(False, CPU_BYTES), (True, GPU_BYTES)])
+@pytest.mark.parametrize(("on_gpu", "budget"), [(False, CHUNK_BYTES), (True, GPU_BYTES)])
 @pytest.mark.parametrize(("stocks", "length"), [(100_000, 60), (10, 1260), (10_000, 1260)])
 def test_wide_or_long_windows_come_few_at_a_time(stocks, length, on_gpu, budget):
     most = max(map(len, chunks_of(range(2000), stocks, length, on_gpu=on_gpu)))

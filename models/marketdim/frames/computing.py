@@ -12,13 +12,12 @@ from threadpoolctl import ThreadpoolController
 
 from marketdim.data.windows import Windows
 from marketdim.errors import MarketdimError
-from marketdim.evaluate import evaluate, windows_within
+from marketdim.evaluate import chunks_of, evaluate
 from marketdim.method import Method
 from marketdim.network import require_torch
 from marketdim.registry import ESTIMATORS
 from marketdim.results import WindowResult
 
-_CHUNK_BYTES = 64 << 20
 _Item = TypeVar("_Item")
 
 
@@ -50,8 +49,7 @@ def compute(
 ) -> Iterable[WindowResult]:
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise MarketdimError(f"`n_jobs` must be a number of processes, or -1 for one on each core, not {n_jobs!r}.")
-    size = min(windows_within(_CHUNK_BYTES, windows, method), 128)
-    chunks = (windows.select(slice(start, start + size)) for start in range(0, len(windows), size))
+    chunks = chunks_of(windows, method)
     if n_jobs in (None, 1):
         finished = (_evaluate(chunk, method, estimators) for chunk in chunks)
     else:
