@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from app import calendar
-from app.cli import main
+from app.cli import COMMANDS, main
 from app.settings import Settings
 from marketdim.analysis.context import COLUMNS
 from marketdim.registry import SERIES
@@ -132,3 +132,8 @@ def test_the_auditors_guide_can_be_followed(settings, database, no_autoencoder):
     revisions, *past = (answer(client, re.sub("as_of=.*", f"as_of={moment}", path)) for path in paths)
     assert [each["changed_stocks"] for each in revisions] == [[], ["S001"], ["S001"]]
     assert [each["revision"] for each in past] == [1, 1, 1]
+
+
+def test_the_list_of_commands_gives_each_ones_first_line():
+    for name, (_, summary) in COMMANDS.items():
+        assert main.get_command(click.Context(main), name).help.splitlines()[0] == summary
