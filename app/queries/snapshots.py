@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from app.queries.freshness import due_date, freshness
 from app.queries.history import History
 from app.sources import source_of
+from app.storage.changes import last_change
 from app.storage.days import first_unsettled_day
 from app.storage.derived import last_derived_id, load_derived
 from app.storage.forecasts import last_origin
@@ -25,6 +26,7 @@ class Snapshot:
     history: History
     last_id: int
     last_derived: int
+    last_change: int  # some answers are worked out from the inputs, such as a portfolio's sectors
     last_origin: date | None  # of a forecast
     stale_reason: str | None
 
@@ -39,6 +41,7 @@ class Snapshot:
             self.universe.id,
             self.last_id,
             self.last_derived,
+            self.last_change,
             self.history.unsettled_from,
             self.last_origin,
             self.stale_reason,
@@ -63,7 +66,8 @@ def topped_up(connection: sa.Connection, key: Key, old: Snapshot | None, update_
         reason = _stale_at(as_of, universe, history, update_at)
     else:
         reason = freshness(connection, universe, update_at).reason
-    return Snapshot(key, universe, history, last_id, last_derived, last_origin(connection, universe), reason)
+    change, origin = last_change(connection, as_of), last_origin(connection, universe)
+    return Snapshot(key, universe, history, last_id, last_derived, change, origin, reason)
 
 
 def _stale_at(moment: datetime, universe: Universe, history: History, update_at: time) -> str | None:

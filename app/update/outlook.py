@@ -10,7 +10,7 @@ from app.storage.derived import load_derived
 from app.storage.forecasts import add_forecasts, last_origin
 from app.storage.publications import ForecastInputs, load_forecast_inputs
 from app.storage.universes import Universe
-from marketdim.analysis.context import regimes_of
+from marketdim.analysis.context import fast_standing
 from marketdim.forecasting.headline import outlooks
 
 
@@ -37,6 +37,6 @@ def forecast(connection: sa.Connection, universe: Universe, newest: date) -> Non
 
 def _regimes(connection: sa.Connection, universe: Universe, days: dict[date, ForecastInputs]) -> dict[date, str | None]:
     """As the history's context has them, which would cost several times as much."""
-    regimes = regimes_of([each.fast_dimension for each in days.values()], [each.members for each in days.values()])
+    standing = fast_standing([each.fast_dimension for each in days.values()], [each.members for each in days.values()])
     after_trades = {day: own.value["regime"] for day, own in load_derived(connection, universe, "standing").items()}
-    return dict(zip(days, regimes, strict=True)) | after_trades
+    return dict(zip(days, standing["regime"], strict=True)) | after_trades

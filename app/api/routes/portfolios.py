@@ -49,11 +49,17 @@ class SectorHistory(BaseModel):
 
 @router.get("/sectors", response_model=list[Sector])
 async def sectors(
-    service: Shared, date: OneDate = None, universe: UniverseName = None, fallback: Fallback = None, as_of: AsOf = None
+    request: Request,
+    service: Shared,
+    date: OneDate = None,
+    universe: UniverseName = None,
+    fallback: Fallback = None,
+    as_of: AsOf = None,
 ) -> Reply:
     """Each sector's standing. The array is empty where no member's sector is known."""
     snapshot = await service.snapshot(universe, as_of)
     day = (await service.find(snapshot, date, bool(fallback))).date
+    repeat_while_unchanged(request, snapshot)
     return Reply.of(await service.read(lambda it: sectors_on(it, snapshot.universe, day, as_of), slow=True))
 
 
@@ -78,11 +84,17 @@ async def sectors_through_time(
 
 @router.get("/positions", response_model=list[Position])
 async def positions(
-    service: Shared, date: OneDate = None, universe: UniverseName = None, fallback: Fallback = None, as_of: AsOf = None
+    request: Request,
+    service: Shared,
+    date: OneDate = None,
+    universe: UniverseName = None,
+    fallback: Fallback = None,
+    as_of: AsOf = None,
 ) -> Reply:
     """Each position's share of the risk, and which are the same bet. Without holdings, the members weigh equally."""
     snapshot = await service.snapshot(universe, as_of)
     day = (await service.find(snapshot, date, bool(fallback))).date
+    repeat_while_unchanged(request, snapshot)
     try:
         return Reply.of(await service.read(lambda it: positions_on(it, snapshot.universe, day, as_of), slow=True))
     except DatabaseError:

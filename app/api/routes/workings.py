@@ -56,11 +56,17 @@ async def spectrum(
 
 @router.get("/explain", response_model=Explanation)
 async def explanation(
-    service: Shared, date: DateInPath, universe: UniverseName = None, fallback: Fallback = None, as_of: AsOf = None
+    request: Request,
+    service: Shared,
+    date: DateInPath,
+    universe: UniverseName = None,
+    fallback: Fallback = None,
+    as_of: AsOf = None,
 ) -> Reply:
     """Why the headline moved, what leads the window, and which stocks were left out."""
     snapshot = await service.snapshot(universe, as_of)
     day = (await service.find(snapshot, date, bool(fallback))).date
+    repeat_while_unchanged(request, snapshot)
     return Reply.of(
         await service.read(lambda connection: explain(connection, snapshot.universe, day, as_of), slow=True)
     )

@@ -55,20 +55,24 @@ def predates_fast_dimension(values: Sequence[Values]) -> bool:
 
 
 def _standing(values: Sequence[Values], members: Sequence[int]) -> dict[str, list[Any]]:
-    found = {name: _percentiles(np.array([each.get(of) for each in values], float)) for name, of in PERCENTILES.items()}
-    _, seen = found["fast_percentile"]
-    return {
-        "regime": regimes_of([each.get("fast_dimension") for each in values], members),
-        **{name: _or_none(percentiles.round(2)) for name, (percentiles, _) in found.items()},
-        "history_days": [count or None for count in seen.tolist()],
+    columns = fast_standing([each.get("fast_dimension") for each in values], members)
+    return columns | {
+        name: _or_none(_percentiles(np.array([each.get(of) for each in values], float))[0].round(2))
+        for name, of in PERCENTILES.items()
+        if name not in columns
     }
 
 
-def regimes_of(fast_dimensions: Sequence[float | None], members: Sequence[int]) -> list[str | None]:
+def fast_standing(fast_dimensions: Sequence[float | None], members: Sequence[int]) -> dict[str, list[Any]]:
+    """The columns that follow from `fast_dimension` alone."""
     fast, seen = _percentiles(values := np.array(fast_dimensions, float))
     is_defined = (seen >= MIN_VALUES) & (np.array(members) >= MIN_MEMBERS)
     starts = fast <= np.where(_has_fallen(values), STARTS_AFTER_FALL, STRESS_STARTS)
-    return _regimes(fast, is_defined, starts, fast <= STRESS_ENDS)
+    return {
+        "regime": _regimes(fast, is_defined, starts, fast <= STRESS_ENDS),
+        "fast_percentile": _or_none(fast.round(2)),
+        "history_days": [count or None for count in seen.tolist()],
+    }
 
 
 def _first_regimes(values: Sequence[Values], members: Sequence[int]) -> list[str | None]:

@@ -8,6 +8,7 @@ import pytest
 
 import marketdim as library
 from app import calendar
+from app.update.night import Night
 from tests.markets import import_prices, made_up_prices, marketdim
 from tests.serving import DATES, ODD_NAME, answer, as_problem, client_for, eventful_prices, problem
 from tests.serving import MISSING as MISSING_ROW
@@ -120,3 +121,35 @@ def test_sectors_are_those_of_rolling_through_new_days_and_corrections(option, s
             found = answer(client, "/v1/sectors", **parameters)
             assert [each.pop("members") for each in found] == [7, 7, 2]
             assert [{"date": str(of.index[-1].date())} | each for each in found] == expected(of)[-3:]
+
+
+@pytest.mark.parametrize("kind", ["market", "portfolio"])
+def test_a_sector_that_is_renamed_shows_at_once_though_no_value_changes(own_client, kind):
+    prices = made_up_prices(days=70, stocks=8)
+    for name in ("Oil", "Energy"):
+        pd.DataFrame({"ticker": prices.columns, "sector": name}).to_csv("list.csv", index=False)
+        import_prices(prices, "mine", "--members", "list.csv", "--kind", kind)
+        assert list(answer(own_client, "/v1/sectors/history")["regime"]) == [name]
+        assert [each["sector"] for each in answer(own_client, "/v1/sectors")] == [name]
+
+
+def test_a_new_member_leaves_the_sectors_past_uncomputed(own_client, monkeypatch):
+    prices, computed, run = made_up_prices(days=100, stocks=12), set(), Night._on_workers
+    listed = pd.DataFrame({"ticker": prices.columns, "sector": ["Energy", "Banks"] * 6, "start_date": "2020-01-02"})
+    listed.loc[11, "start_date"] = str(prices.index[-3].date())
+    listed[:11].to_csv("list.csv", index=False)
+    import_prices(prices, "mine", "--members", "list.csv", "--window", 20, "--kind", "market")
+
+    def recording(night, windows, *others):
+        computed.update(windows.days.tolist())
+        return run(night, windows, *others)
+
+    monkeypatch.setattr(Night, "_on_workers", recording)
+    listed.to_csv("list.csv", index=False)
+    import_prices(prices, "mine", "--members", "list.csv")
+    assert computed == set(prices.index[-3:].date)
+    expected = library.rolling(prices, SECTOR_COLUMNS, by="sector", window=20, kind="market", members=listed)
+    banks = pd.DataFrame(records(expected)).query("sector == 'Banks'")
+    history = answer(own_client, "/v1/sectors/history")
+    for column in SECTOR_COLUMNS[:2]:
+        assert history[column]["Banks"] == banks[column].tolist()
