@@ -128,6 +128,7 @@ async def date_range(
 
 
 def _value(snapshot: Snapshot, publication: Publication) -> Value:
+    known = snapshot.history.contexts.get(publication.date)
     return Value(
         date=publication.date,
         universe=snapshot.universe.name,
@@ -136,7 +137,7 @@ def _value(snapshot: Snapshot, publication: Publication) -> Value:
         dimension=publication.dimension,
         estimates=publication.estimates,
         assets=Assets.of(publication),
-        context=snapshot.history.contexts.get(publication.date),
+        context=Context.model_validate(known) if known else None,
         stale=snapshot.stale_reason is not None,
         stale_reason=snapshot.stale_reason,
         revision=publication.revision,
