@@ -24,9 +24,11 @@ class Summary:
 
     def add(self, result: WindowResult, series: Iterable[str]) -> None:
         self.dates += 1
-        self.left_out.update(result.excluded.items())
+        if result.excluded:
+            self.left_out.update(result.excluded.items())
         self.doubts.update(result.doubts)
-        self.failures.update(f"{name}: {error}" for name, error in result.failures.items())
+        for name, error in result.failures.items():
+            self.failures[f"{name}: {error}"] += 1
         if result.insufficient:
             self.insufficient[result.insufficient] += 1
         for estimate in result.estimates.values():
