@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -11,7 +12,7 @@ from app import calendar
 from app.queries.alerts import plain_text
 from app.queries.explanation import Explanation, explain
 from app.queries.freshness import freshness
-from app.queries.history import load_history
+from app.queries.history import History, load_history
 from app.queries.lookup import NoValueError
 from app.queries.positions import positions_on
 from app.queries.sectors import Sector, are_stored, sectors_on
@@ -70,12 +71,14 @@ def write_note(
         raise NoValueError("out_of_range", f"{asked} lies in the future.")
     universes = universes_in_use(connection)
     universes.sort(key=lambda each: (each.name != leading, each.method.kind == "portfolio"))
+    by_id = {each.id: each for each in universes}
+    history_of = lru_cache(IN_FULL)(lambda number: load_history(connection, by_id[number]))
     standings: list[Standing] = []
     firsts = []
     for universe in universes:
         if most_dates <= 0:
             break
-        history = load_history(connection, universe)
+        history = history_of(universe.id)
         standings.append(standing_of(connection, universe, history, asked, update_at))
         most_dates -= len(history.dates)
         firsts += history.valued[:1]
@@ -93,7 +96,7 @@ def write_note(
         standings=standings,
         in_full=IN_FULL,
         alerts_from=alerts_from,
-        details=[_detail(connection, each, each.day) for each in standings[:IN_FULL] if each.day],
+        details=[_detail(connection, it, history_of(it.universe.id), it.day) for it in standings[:IN_FULL] if it.day],
         alerts=[_mention(each) for each in alerts[:MAX_ALERTS]],
         more_alerts=len(alerts[MAX_ALERTS:]),
         left_out=left_out,
@@ -107,9 +110,8 @@ def _mention(alert: dict[str, Any]) -> Mention:
     return Mention(alert["universe"], text.removesuffix(alert.get("why", "")))
 
 
-def _detail(connection: sa.Connection, standing: Standing, day: date) -> Detail:
+def _detail(connection: sa.Connection, standing: Standing, history: History, day: date) -> Detail:
     universe = standing.universe
-    history = load_history(connection, universe)
     days = dates_up_to(history, day)[-CHART_DATES:]
     table = history.table(["fast_dimension", "regime"], days[0], day)
     return Detail(
