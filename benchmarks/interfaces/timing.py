@@ -35,7 +35,8 @@ def resident_bytes(root: int) -> int:
 
 def market(stocks: int, years: int, window: int = 60) -> pd.DataFrame:
     """Prices for that many years of dates, and one day more. The seed is used for nothing else."""
-    return made_up_prices(years * YEAR + window + 1, stocks, seed=2718, first=date(1993, 1, 4)).round(4)
+    first = date(min(1993, 2023 - years), 1, 4)  # dates in the future would be left out
+    return made_up_prices(years * YEAR + window + 1, stocks, seed=2718, first=first).round(4)
 
 
 @dataclass(frozen=True)
