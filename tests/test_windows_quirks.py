@@ -63,15 +63,20 @@ def test_a_cluster_worker_needs_no_signal_handlers_of_asyncio(monkeypatch):
     served = []
 
     async def serve_until_ctrl_c(*_):
-        served.append(True)
+        served.append("before Ctrl-C")
         signal.raise_signal(signal.SIGINT)
         await asyncio.sleep(60)
+        served.append("after Ctrl-C")
 
     monkeypatch.setattr(asyncio.SelectorEventLoop, "add_signal_handler", asyncio.AbstractEventLoop.add_signal_handler)
     monkeypatch.setattr(node, "_serve", serve_until_ctrl_c)
     monkeypatch.setattr(node.Pool, "check", lambda *_: None)
-    node.serve("tcp://127.0.0.1:9", None, ComputeOptions("cpu", 1))
-    assert served == [True]
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
+    try:
+        node.serve("tcp://127.0.0.1:9", None, ComputeOptions("cpu", 1))
+    finally:
+        signal.signal(signal.SIGINT, inherited)
+    assert served == ["before Ctrl-C"]
 
 
 def test_scripts_are_served_as_scripts_whatever_the_registry_says():
